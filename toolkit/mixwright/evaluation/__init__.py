@@ -1,0 +1,1 @@
+"""Scoring, tuning and choosing models on rows that they never saw."""

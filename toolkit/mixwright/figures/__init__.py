@@ -1,0 +1,1 @@
+"""Figures in one colour-blind-safe style. They draw results and compute nothing."""

@@ -1,0 +1,1 @@
+"""Our models, each a scikit-learn estimator that takes categories and works in original units."""

@@ -1,0 +1,1 @@
+"""Reports: prose, tables and figures put in order, and rendered by Quarto."""

@@ -1,0 +1,1 @@
+"""Statistics of a table, with no model in them."""

@@ -1,0 +1,127 @@
+"""Runs independent tasks here, on all cores or on a Dask cluster, with progress and the cache."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import joblib
+from threadpoolctl import ThreadpoolController
+from tqdm import tqdm
+
+from . import cache
+from .errors import MixwrightError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where tasks run. `jobs=None` means every core. The numbers never depend on this choice."""
+
+    jobs: int | None = 1
+    cluster: str | None = None
+    progress: bool = False
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and (not isinstance(self.jobs, int) or self.jobs < 1):
+            raise MixwrightError(f"jobs must be a whole number of at least 1, but it is {self.jobs!r}.")
+
+    @property
+    def cores(self) -> int:
+        return self.jobs or int(joblib.cpu_count())
+
+    def local(self) -> "Workers":
+        """The same cores without the cluster, for tasks that write files."""
+        return Workers(self.jobs, None, self.progress)
+
+    def say(self, message: str) -> None:
+        if self.progress:
+            tqdm.write(message, file=sys.stderr)
+
+    def map(
+        self,
+        function: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        label: str,
+        *,
+        key: Callable[[Task], object | None] | None = None,
+    ) -> list[Result]:
+        """`function` of each task, in order.
+
+        With `key`, each result is cached as soon as it arrives, under the content that `key` returns,
+        which must be all that the result depends on. A key of None leaves that task out of the cache.
+        """
+        contents = [key(task) if key else None for task in tasks]
+        keys = [None if content is None else cache.key_of(label, content) for content in contents]
+        results = [cache.fetch(name) if name else cache.MISSING for name in keys]
+        pending = {index: tasks[index] for index, result in enumerate(results) if result is cache.MISSING}
+        for index, result in self._shown(self._finished(function, pending), label, len(pending), len(tasks)):
+            results[index] = result
+            if name := keys[index]:
+                cache.keep(name, result)
+        return results
+
+    def _finished(self, function: Callable, pending: dict[int, Any]) -> Iterator[tuple[int, Any]]:
+        if self.cluster and pending:
+            return _on_cluster(self.cluster, function, pending)
+        if self.cores == 1 or len(pending) <= 1:
+            return (_run(function, index, task) for index, task in pending.items())
+        pool = joblib.Parallel(self.cores, return_as="generator_unordered", max_nbytes=None, batch_size=1)
+        return pool(joblib.delayed(_run)(function, index, task) for index, task in pending.items())
+
+    def _shown(self, finished: Iterator, label: str, count: int, total: int) -> Iterator:
+        if not (self.progress and count):
+            yield from finished
+        elif sys.stderr.isatty():
+            yield from tqdm(finished, desc=label, total=total, initial=total - count, leave=False)
+        else:
+            yield from self._logged(finished, label, total - count, total)
+
+    def _logged(self, finished: Iterator, label: str, cached: int, total: int) -> Iterator:
+        """A line every ten seconds, because a redrawn bar would flood a log file."""
+        last = time.monotonic()
+        for done, item in enumerate(finished, start=cached + 1):
+            yield item
+            if time.monotonic() - last > 10:
+                self.say(f"  {label}: {done} of {total}")
+                last = time.monotonic()
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(module_count: int) -> ThreadpoolController:
+    """Scanning for native libraries takes milliseconds, so it is repeated only after new imports."""
+    return ThreadpoolController()
+
+
+def _run(function: Callable, index: int, task: Any) -> tuple[int, Any]:
+    # Threads change the order of floating-point sums, so every task gets exactly one wherever it runs.
+    with _thread_pools(len(sys.modules)).limit(limits=1):
+        return index, function(task)
+
+
+def _on_cluster(address: str, function: Callable, pending: dict[int, Any]) -> Iterator[tuple[int, Any]]:
+    try:
+        from distributed import Client, as_completed
+    except ImportError:
+        raise MixwrightError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
+    try:
+        client = Client(address, timeout=15, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise MixwrightError(f'No Dask scheduler answers at "{address}": {error}') from None
+    with client:
+        if any(theirs != cache.code_hash() for theirs in client.run(_code_hash).values()):
+            raise MixwrightError(
+                "A worker of the cluster has another version of mixwright or of its libraries, so its "
+                "numbers could differ. Install the same versions there as on this machine."
+            )
+        futures = [client.submit(_run, function, *item, pure=False) for item in pending.items()]
+        for future in as_completed(futures, loop=client.loop):
+            yield future.result()
+
+
+def _code_hash() -> str:
+    return cache.code_hash()
