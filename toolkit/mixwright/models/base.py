@@ -52,6 +52,7 @@ class Model(MultiOutputMixin, RegressorMixin, BaseEstimator):
     label: ClassVar[str]
     joint: ClassVar[bool] = False  # Whether one fit serves all responses.
     space: ClassVar[dict[str, Dimension]] = {}  # What tuning may vary.
+    shortlist: ClassVar[tuple[dict[str, Any], ...]] = ()  # What light tuning tries besides the defaults.
     most_rows: ClassVar[int | None] = None  # Past this size it is left out of the default set.
 
     def train(self, data: Training) -> Fit:

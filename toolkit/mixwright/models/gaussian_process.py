@@ -1,0 +1,142 @@
+"""A Gaussian process that learns a length scale and a bend for each factor, and how rough the response is."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from ..arrays import Bools, Floats, Ints
+from .base import Fit, Model, Training
+from .encoding import Encoding, location_and_scale
+from .forms import Kernels, Polynomial
+from .gp_likelihood import (
+    LEAST_NOISE,
+    SHARPNESS,
+    Block,
+    Settings,
+    covariance,
+    negative_log_likelihood,
+    rbf_terms,
+    warped,
+)
+from .surrogate import Surrogate, total
+
+BLOCK_ROWS = 450
+MOST_BLOCKS = 3
+MOST_CENTRES = 1500
+PRIOR = dict(
+    rel=0.0, relsd=1.5, bend=-0.5, bendsd=1.5, var=[0.0, -1.5, -3.0, -4.0], varsd=2.0, lin=-1.0, it=60
+)
+
+
+class GaussianProcess(Model):
+    """The settings maximise the marginal likelihood times a weak prior, so it needs no tuning.
+
+    To keep the cost near linear, the likelihood is that of up to MOST_BLOCKS independent blocks of rows, and
+    past MOST_CENTRES rows the kernels are centred on a random subset of them.
+    """
+
+    name = "gp"
+    label = "Gaussian process"
+
+    def __init__(self, random_state: int = 42) -> None:
+        self.random_state = random_state
+
+    def train(self, data: Training) -> Fit:
+        encoding = Encoding.fit(data.X, data.schema.counts, "range")
+        centre, scale = location_and_scale(data.Y)
+        Z, y = encoding.apply(data.X), (data.Y[:, 0] - centre) / scale
+        number, random = encoding.level < 0, np.random.default_rng(self.random_state)
+        blocks = [Block.of(Z[rows], y[rows], data.groups[rows]) for rows in _blocks(data.groups, random)]
+        settings = _most_probable(blocks, number, len(data.schema.names))
+        U = warped(Z, settings.bend, number)
+        if len(U) <= MOST_CENTRES:
+            centres, weights, slopes = _exact(U, y, data.groups, settings)
+        else:
+            centres, weights, slopes = _on_subset(U, y, settings, random)
+        # Encoding divides by the bend where `warped` divides by its asinh.
+        bend = np.where(number, settings.bend, 0)
+        stretch = np.where(number, settings.bend / np.arcsinh(settings.bend), 1)
+        encoding = replace(encoding, bend=bend)
+        used = settings.variances > 1e-4 * settings.noise
+        gammas = np.outer(SHARPNESS, settings.relevance * stretch**2)
+        kernels = Kernels(centres / stretch, gammas[used], np.outer(settings.variances, weights)[used])
+        plane = Polynomial(slopes * stretch, np.zeros((len(slopes), len(slopes))))
+        offset = centre - scale * (U.mean(axis=0) @ slopes)
+        parts = [
+            Surrogate.of(encoding, kernels, offset, scale),
+            Surrogate.of(encoding, plane, 0 * offset, scale),
+        ]
+        return Fit(total(parts))
+
+
+def _blocks(groups: Ints, random: np.random.Generator) -> list[Ints]:
+    """Random blocks of rows that keep groups together as far as they can."""
+    _, positions = np.unique(groups, return_inverse=True)
+    rows = np.argsort(random.permutation(positions.max() + 1)[positions], kind="stable")
+    return np.array_split(rows, -(-len(rows) // BLOCK_ROWS))[:MOST_BLOCKS]
+
+
+def _prior(number: Bools, factors: int) -> tuple[Floats, Floats]:
+    """The mean and SD of the normal prior on each setting's logarithm.
+
+    It expects a smooth response, straight axes, and length scales that grow with the number of factors.
+    """
+    d = len(number)
+    P = PRIOR
+    relevance = np.log(np.where(number, 4.0, 0.5) / factors) + P["rel"]
+    mean = np.concatenate([relevance, np.full(d, P["bend"]), P["var"], [P["lin"], -3.0, -3.0]])
+    sd = np.concatenate(
+        [
+            np.full(d, P["relsd"]),
+            np.full(d, P["bendsd"]),
+            np.full(len(SHARPNESS), P["varsd"]),
+            [2.0, 3.0, 3.0],
+        ]
+    )
+    return mean, sd
+
+
+def _most_probable(blocks: list[Block], number: Bools, factors: int) -> Settings:
+    mean, sd = _prior(number, factors)
+
+    def objective(steps: Floats) -> tuple[float, Floats]:
+        settings = Settings.unpack(mean + steps, len(number))
+        values, gradients = zip(*(negative_log_likelihood(settings, b, number) for b in blocks), strict=True)
+        return sum(values) + ((steps / sd) ** 2).sum() / 2, sum(gradients) + steps / sd**2
+
+    # The upper bound, with LEAST_NOISE, keeps the covariance positive definite in float64.
+    bounds = [(-12.0, 7.0)] * len(mean)
+    options = {"maxiter": PRIOR["it"], "ftol": 1e-4, "gtol": 0.05, "maxcor": 20}
+    best = minimize(objective, 0 * mean, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+    return Settings.unpack(mean + best.x, len(number))
+
+
+def _exact(U: Floats, y: Floats, groups: Ints, settings: Settings) -> tuple[Floats, Floats, Floats]:
+    """The centres, their weights and the linear term's slopes, for a row of a group not seen before."""
+    K = covariance(U, rbf_terms(U, U, settings), Block.of(U, y, groups).same_group, settings)
+    alpha = np.linalg.solve(K, y)
+    centres, positions = np.unique(U, axis=0, return_inverse=True)
+    return centres, np.bincount(positions, alpha), settings.linear * (U - U.mean(axis=0)).T @ alpha
+
+
+def _on_subset(
+    U: Floats, y: Floats, settings: Settings, random: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """The subset-of-regressors approximation of `_exact`, which still learns from every row."""
+    centres = random.permutation(np.unique(U, axis=0))[:MOST_CENTRES]
+    m, noise = len(centres), settings.noise + settings.group + LEAST_NOISE
+
+    def kernel(rows: Floats) -> Floats:
+        chunks = np.array_split(rows, 1 + len(rows) // 50)
+        return np.vstack(
+            [np.tensordot(settings.variances, rbf_terms(c, centres, settings), 1) for c in chunks]
+        )
+
+    basis = np.hstack([kernel(U), U - U.mean(axis=0)])
+    normal = basis.T @ basis
+    normal[:m, :m] += noise * kernel(centres)
+    ridge = np.full(len(normal), noise / settings.linear)
+    ridge[:m] = 1e-13 * np.trace(normal)
+    coefficients = np.linalg.solve(normal + np.diag(ridge), basis.T @ y)
+    return centres, coefficients[:m], coefficients[m:]

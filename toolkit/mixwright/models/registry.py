@@ -1,0 +1,46 @@
+"""Our models by name. A new model is a subclass of Model, listed here."""
+
+from typing import Any
+
+from ..errors import unknown
+from .base import Model
+from .boosting import Boosting
+from .forest import ExtraTrees, Forest
+from .gaussian_process import GaussianProcess
+from .networks import NETWORKS
+from .polynomial import Linear, Mean, Quadratic
+from .support_vectors import SupportVectors
+
+MODELS: dict[str, type[Model]] = {
+    model.name: model
+    for model in (
+        Mean,
+        Linear,
+        Quadratic,
+        GaussianProcess,
+        SupportVectors,
+        Forest,
+        ExtraTrees,
+        Boosting,
+        *NETWORKS,
+    )
+}
+
+
+def make(name: str, **options: Any) -> Any:
+    """One of our models as an unfitted scikit-learn estimator, such as `make("svr", C=10)`."""
+    if name not in MODELS:
+        raise unknown("model", name, MODELS)
+    model = MODELS[name]()
+    for option in options.keys() - model.get_params().keys():
+        raise unknown(f"option of {name}:", option, model.get_params())
+    return model.set_params(**options)
+
+
+def names() -> list[str]:
+    return list(MODELS)
+
+
+def label(name: str) -> str:
+    """What tables call a model. An estimator of the user's keeps the name that it was given."""
+    return MODELS[name].label if name in MODELS else {"auto": "Automatic choice"}.get(name, name)
