@@ -2,10 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
-from matplotlib import cycler, rc_context
+from matplotlib import cycler, style
 from matplotlib.figure import Figure
+
+from ..errors import unknown
+from . import fonts, saving
 
 # Okabe and Ito's palette.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
@@ -23,6 +28,8 @@ STYLE: dict[Any, Any] = {
     "font.size": 8,
     "image.cmap": SEQUENTIAL,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # Journals refuse the default, Type 3.
+    "svg.hashsalt": "mixwright",  # The same figure gives the same file.
     "text.parse_math": False,  # A $ in a user's label is a dollar sign.
 }
 
@@ -32,16 +39,47 @@ class Plot:
     """A figure that is not drawn yet. `name` is our own slug, and `caption` is plain text.
 
     `draw` must pickle, as a functools.partial of a module's function does, so that it can be drawn on any
-    core and cached by its content.
+    core and cached by its content. A report numbers its figures in order, except those with a `number`.
     """
 
     name: str
     caption: str
     draw: Callable[[], Figure]
+    number: str | None = None
+    synthetic: bool = False
 
     def figure(self) -> Figure:
-        with rc_context(STYLE):
-            return self.draw()
+        with _styled():
+            return saving.finished(self.draw(), self.synthetic)
+
+    def images(self, *formats: str) -> saving.Images:
+        """The figure as the content of a file in each format, from one drawing."""
+        with _styled():
+            return saving.images(self.figure, formats, self.synthetic)
+
+    def save(self, path: str | PathLike[str]) -> Path:
+        """Write the figure as .pdf, .svg, or .png or .tiff at 300 dpi, by the suffix of `path`."""
+        path = Path(path)
+        kind = path.suffix.lower().removeprefix(".")
+        if kind not in saving.OPTIONS:
+            raise unknown("suffix for a figure", path.suffix, (f".{known}" for known in saving.OPTIONS))
+        content = self._content(kind)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        return path
+
+    def _content(self, kind: str) -> bytes:
+        images = self.images(kind)
+        fonts.report_missing(images.missing)
+        return images.files[kind]
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self._content("png"), {"width": 700}
+
+
+def _styled() -> Any:
+    """Our style alone: a user's own settings, such as text through LaTeX, do not reach our figures."""
+    return style.context(["default", {**STYLE, "font.family": fonts.families()}])
 
 
 def panels(count: int = 1, columns: int = 3, height: float = 2.2, **shared: Any) -> tuple[Figure, list[Any]]:

@@ -1,0 +1,121 @@
+"""From a drawn figure to files: laid out once, whatever the number of formats."""
+
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from io import BytesIO
+from typing import Any
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.ticker import LogFormatterSciNotation
+from matplotlib.transforms import Bbox
+
+from ..tables.numbers import MINUS, RAISED
+from ..text import printable
+
+DPI = 300
+STAMP = "Synthetic data"
+STAMP_COLOUR = "#B03A00"
+STAMP_HEIGHT = 0.17  # Inches.
+MOST_VECTOR_POINTS = 2000
+OPTIONS: dict[str, dict[str, Any]] = {
+    "png": {"pil_kwargs": {"compress_level": 1}},
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
+}
+_MISSING_GLYPH = re.compile(r"Glyph (\d+) .*missing from")
+
+
+@dataclass(frozen=True)
+class Images:
+    """A figure's files by format, its width in inches, and the characters that no font could draw."""
+
+    files: dict[str, bytes]
+    width: float
+    missing: str = ""
+
+
+class _PlainLogFormatter(LogFormatterSciNotation):
+    """matplotlib writes these labels as mathematics, which our style shows as its source."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        if not super().__call__(x, pos):
+            return ""
+        if x == 0 or 1e-3 <= abs(x) < 1e5:
+            return f"{x:g}".replace("-", MINUS)
+        mantissa, exponent = f"{x:e}".split("e")
+        power = f"{float(mantissa):g}×10{str(int(exponent)).translate(RAISED)}"
+        return re.sub(r"^(-?)1×", r"\1", power).replace("-", MINUS)
+
+
+def finished(figure: Figure, synthetic: bool) -> Figure:
+    """The figure with what every one of ours needs, whoever drew it."""
+    for axes in figure.axes:
+        _plain_log_ticks(axes.xaxis)
+        _plain_log_ticks(axes.yaxis)
+        _printable([axes.title, axes.xaxis.label, axes.yaxis.label, *axes.texts])
+        _printable(legend.get_texts() if (legend := axes.get_legend()) else [])
+    _printable([*figure.texts, *(text for legend in figure.legends for text in legend.get_texts())])
+    _rasterise_crowds(figure)
+    if synthetic:
+        # Above the figure, where it hides nothing; `images` makes room for it.
+        figure.text(0.995, 1.005, STAMP, ha="right", va="bottom", color=STAMP_COLOUR, weight="bold")
+    return figure
+
+
+def _plain_log_ticks(axis: Any) -> None:
+    if isinstance(axis.get_major_formatter(), LogFormatterSciNotation):
+        axis.set_major_formatter(_PlainLogFormatter())
+    if isinstance(axis.get_minor_formatter(), LogFormatterSciNotation):
+        axis.set_minor_formatter(_PlainLogFormatter())
+
+
+def _printable(texts: Sequence[Text]) -> None:
+    for text in texts:
+        text.set_text("\n".join(map(printable, text.get_text().split("\n"))))
+
+
+def _rasterise_crowds(figure: Figure) -> None:
+    """Thousands of vector points make a file that is slow to write and to open. Text stays vector."""
+    layers = [layer for axes in figure.axes for layer in axes.collections]
+    sizes = [len(layer.get_offsets()) for layer in layers]  # type: ignore[arg-type]
+    if sum(sizes) > MOST_VECTOR_POINTS:
+        for layer, size in zip(layers, sizes, strict=True):
+            layer.set_rasterized(size > 1 or layer.get_rasterized())
+
+
+def images(draw: Callable[[], Figure], formats: Sequence[str], synthetic: bool) -> Images:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph .*missing from|Matplotlib currently does not support")
+        figure = _laid_out(draw())
+        width, height = figure.get_size_inches()
+        box = Bbox.from_bounds(0, 0, width, height + STAMP_HEIGHT) if synthetic else None
+        files = {kind: _file(figure, kind, box) for kind in formats}
+    missing = set()
+    for warning in caught:
+        if glyph := _MISSING_GLYPH.match(str(warning.message)):
+            missing.add(chr(int(glyph[1])))
+        elif "does not support" not in str(warning.message):
+            warnings.warn(warning.message, stacklevel=2)
+    return Images(files, float(width), printable("".join(sorted(missing))).replace(" ", ""))
+
+
+def _laid_out(figure: Figure) -> Figure:
+    """Saving would otherwise repeat the layout, and draw everything once more, for each format."""
+    FigureCanvasAgg(figure)
+    figure.set_dpi(DPI)
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
+        figure.set_layout_engine(None)
+    return figure
+
+
+def _file(figure: Figure, kind: str, box: Bbox | None) -> bytes:
+    content = BytesIO()
+    figure.savefig(content, format=kind, dpi=DPI, bbox_inches=box, **OPTIONS[kind])
+    # An SVG repeats each label in a comment, where a control character would spoil the whole file.
+    return re.sub(rb"[\x00-\x08\x0b-\x1f]", b" ", content.getvalue()) if kind == "svg" else content.getvalue()

@@ -1,0 +1,85 @@
+"""A table from any data frame."""
+
+from collections.abc import Hashable, Mapping
+from typing import Any, Literal
+
+import pandas as pd
+
+from ..errors import MixwrightError, unknown
+from .cells import as_text, is_number
+from .table import Column, Table
+
+P_HEADERS = ("p", "p-value", "p value", "p_value", "p.value", "pvalue")
+
+
+def table(
+    frame: pd.DataFrame,
+    caption: str = "",
+    note: str = "",
+    *,
+    units: Mapping[Any, str] | None = None,
+    decimals: int | Mapping[Any, int] | None = None,
+    best: Mapping[Any, Literal["max", "min"]] | None = None,
+    group: Hashable | None = None,
+    number: str | int | None = None,
+    name: str = "table",
+    synthetic: bool = False,
+) -> Table:
+    """A table of every column of `frame`, and of its index unless that only counts the rows.
+
+    `units`, `decimals` and `best` go by column name, and `group` names the column of row groups. The upper
+    level of a two-level header spans its columns, and a column named p holds p-values.
+    """
+    frame = _with_index(pd.DataFrame(frame))
+    names = list(frame.columns)
+    if not isinstance(decimals, Mapping):
+        floats = [name for name, dtype in frame.dtypes.items() if not pd.api.types.is_integer_dtype(dtype)]
+        decimals = {} if decimals is None else dict.fromkeys(floats, decimals)
+    units, best = units or {}, best or {}
+    _check(names, [*units, *decimals, *best, *([] if group is None else [group])], decimals, best)
+    # Positions as keys let names repeat, and be numbers or tuples.
+    cells = frame.set_axis([str(position) for position in range(len(names))], axis="columns")
+    columns = [
+        _column(key, cells[key], label, units.get(label, ""), decimals.get(label), best.get(label))
+        for key, label in zip(cells.columns, names, strict=True)
+        if group is None or label != group
+    ]
+    group_key = None if group is None else str(names.index(group))
+    own_number = None if number is None else as_text(number)
+    return Table(name, caption, cells, columns, note, group_key, own_number, synthetic)
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    if frame.index.names == [None] and (frame.index.empty or pd.api.types.is_integer_dtype(frame.index)):
+        return frame
+    return frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
+
+
+def _check(names: list, used: list, decimals: Mapping, best: Mapping) -> None:
+    for name in used:
+        if name not in names:
+            raise unknown("column", name, names)
+    for name, count in decimals.items():
+        if count not in range(16):
+            raise MixwrightError(f'decimals for "{name}" must be a whole number from 0 to 15, not {count!r}.')
+    for direction in best.values():
+        if direction not in ("max", "min"):
+            raise unknown("direction for best", direction, ("max", "min"))
+
+
+def _column(key: str, values: pd.Series, label: Any, unit: str, decimals: int | None, best: Any) -> Column:
+    levels = [as_text(level) for level in (label if isinstance(label, tuple) else [label]) if level != ""]
+    header, spanner = "".join(levels[-1:]), ", ".join(levels[:-1])
+    places = None if decimals is None else int(decimals)
+    return Column(key, header, unit, _kind(values, header, places), spanner, places, best=best)
+
+
+def _kind(values: pd.Series, header: str, decimals: int | None) -> Literal["text", "number", "count", "p"]:
+    numbers = [value for value in values if is_number(value)]
+    if not numbers or isinstance(values.dtype, pd.CategoricalDtype):
+        return "text"
+    # A capital P is more often phosphorus or a pressure.
+    is_p = header != "P" and header.lower() in P_HEADERS and all(0 <= value <= 1 for value in numbers)
+    if decimals is None and is_p:
+        return "p"
+    return "count" if decimals is None and pd.api.types.is_integer_dtype(values) else "number"

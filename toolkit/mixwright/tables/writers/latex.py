@@ -1,0 +1,174 @@
+"""Tables for LaTeX, with booktabs. Latin and Greek text compiles under pdflatex."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from ...text import is_wide
+from ..cells import Cell, Run
+from ..fitting import PADDING, PAGE, Part, ems, fit
+from ..layout import Layout
+
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau "
+    "upsilon varphi chi psi omega"
+)
+_MATH = {
+    **{letter: f"\\{name}" for letter, name in zip(map(chr, range(945, 970)), _GREEK.split(), strict=True)},
+    **{letter: f"\\{unicodedata.name(letter).split()[-1].title()}" for letter in "ΓΔΘΞΠΣΥΦΨΩ"},
+    **{"Λ": r"\Lambda", "µ": r"\mu", "ϕ": r"\phi", "ϵ": r"\epsilon", "∆": r"\Delta", "∑": r"\Sigma"},
+    **{"−": "-", "±": r"\pm", "×": r"\times", "·": r"\cdot", "⋅": r"\cdot", "°": r"^\circ", "∞": r"\infty"},
+    **{"≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "√": r"\surd", "∼": r"\sim", "∈": r"\in"},
+    **{"→": r"\rightarrow", "←": r"\leftarrow", "↑": r"\uparrow", "↓": r"\downarrow", "∂": r"\partial"},
+    **{"′": "'", "″": "''", "<": "<", ">": ">", "|": "|", "✓": r"\surd", "∗": "*"},
+}
+_TEXT = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    # Braces keep these from being read as an argument of the \\ before them.
+    **{character: f"{{{character}}}" for character in "[]*"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"`": r"\textasciigrave{}", '"': r"\texttt{\char34}", "–": "--{}", "—": "---{}", "\xa0": "~"},
+    **dict.fromkeys("\u2007\u2009\u202f", r"\,"),
+    **{character: rf"\ensuremath{{{{{math}}}}}" for character, math in _MATH.items()},
+    **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
+    "℃": r"\ensuremath{^\circ}C",
+}
+_SPECIAL = re.compile(r"(?P<super>[⁰¹²³⁴-⁾ⁿ]+)|(?P<sub>[₀-ₜ]+)|(?P<ligature>[-',](?=[-',]))|.")
+_LONG_WORD = re.compile(r"[!-~]{22,}")
+
+
+def escape(text: str) -> str:
+    return _SPECIAL.sub(_escaped, _LONG_WORD.sub(lambda word: "\0".join(word[0]), text)).replace(
+        "\0", r"\hspace{0pt}"
+    )
+
+
+def _escaped(found: re.Match[str]) -> str:
+    if found.lastgroup == "ligature":
+        return found[0] + "{}"
+    if found.lastgroup:
+        return rf"\text{found.lastgroup}script{{{escape(unicodedata.normalize('NFKC', found[0]))}}}"
+    return _TEXT.get(found[0], found[0])
+
+
+def fragment(layout: Layout) -> str:
+    body = "\n".join(_long(part) if part.long else _floating(part) for part in fit(layout))
+    needs = "% Needs \\usepackage{booktabs,graphicx,longtable}"
+    if any(map(is_wide, body)):
+        needs += ", and for its Chinese text \\usepackage{ctex} under XeLaTeX"
+    return f"{needs}\n{body}"
+
+
+def _floating(part: Part) -> str:
+    layout = part.layout
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering",
+        *_numbering(part),
+        _caption(part),
+        rf"\sbox0{{{_type(part)}%",
+        rf"\begin{{tabular}}{{{_columns(layout)}}}",
+        *_head(part),
+        *_body(part),
+        r"\bottomrule",
+        r"\end{tabular}}",
+        # A journal's column may be narrower than our page.
+        r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
+        *([rf"\par\smallskip{_note(layout)}"] if layout.note else []),
+        r"\end{table}",
+    ]
+    return "\n".join(lines)
+
+
+def _long(part: Part) -> str:
+    layout = part.layout
+    lines = [
+        rf"\begingroup{_type(part)}",
+        *_numbering(part),
+        rf"\begin{{longtable}}{{{_columns(layout)}}}",
+        _caption(part) + r" \\",
+        *[*_head(part), r"\endfirsthead", *_head(part), r"\endhead", r"\bottomrule", r"\endfoot"],
+        *_body(part),
+        r"\end{longtable}",
+        *([rf"\noindent{_note(layout)}\par"] if layout.note else []),
+        r"\endgroup",
+    ]
+    return "\n".join(lines)
+
+
+def _numbering(part: Part) -> list[str]:
+    """The manuscript numbers the table, unless its number is no plain count, such as S5."""
+    number = part.layout.number
+    own = [rf"\renewcommand{{\thetable}}{{{escape(number)}}}"] if number and not number.isdigit() else []
+    return own + ([r"\addtocounter{table}{-1}"] if part.continued else [])
+
+
+def _caption(part: Part) -> str:
+    label = "" if part.continued else rf"\label{{tab:{part.layout.name}}}"
+    return rf"\caption{{{escape(part.layout.caption)}}}{label}"
+
+
+def _type(part: Part) -> str:
+    return rf"\fontsize{{{part.size}}}{{{part.size + 2}}}\selectfont\setlength{{\tabcolsep}}{{{PADDING}em}}"
+
+
+def _note(layout: Layout) -> str:
+    return rf"\parbox{{\linewidth}}{{\footnotesize {escape(layout.note)}}}"
+
+
+def _columns(layout: Layout) -> str:
+    return "".join("c" if strip.numeric else "l" for strip in layout.strips)
+
+
+def _wrapped(text: str, width: float, part: Part, centred: bool, position: str = "t") -> str:
+    room = width - 2 * PADDING * part.size
+    if ems(text) * part.size <= room + 0.01:
+        return escape(text)
+    side = r"\centering" if centred else r"\raggedright"
+    size = rf"{room / PAGE:.3f}\linewidth" if part.long else f"{room:.0f}pt"
+    return rf"\parbox[{position}]{{{size}}}{{{side}\strut\hspace{{0pt}}{escape(text)}\strut}}"
+
+
+def _line(fields: Iterable[str]) -> str:
+    return " & ".join(fields) + r" \\"
+
+
+def _head(part: Part) -> list[str]:
+    spanners, lines = part.layout.spanners, [r"\toprule"]
+    if spanners:
+        spans = [(text, count, sum(part.widths[first : first + count])) for text, first, count in spanners]
+        lines.append(
+            _line(rf"\multicolumn{{{n}}}{{c}}{{{_wrapped(t, w, part, True, 'b')}}}" for t, n, w in spans)
+        )
+        lines.append(
+            "".join(rf"\cmidrule(lr){{{first + 1}-{first + n}}}" for text, first, n in spanners if text)
+        )
+    columns = zip(part.layout.strips, part.widths, strict=True)
+    return [
+        *lines,
+        _line(_wrapped(s.header, width, part, s.numeric, "b") for s, width in columns),
+        r"\midrule",
+    ]
+
+
+def _body(part: Part) -> list[str]:
+    lines, strips = [], part.layout.strips
+    indent = r"\enspace " if part.layout.headings else ""
+    for row in part.layout.rows:
+        if isinstance(row, str):
+            title = _wrapped(row, sum(part.widths), part, False)
+            lines.append(rf"\addlinespace\multicolumn{{{len(strips)}}}{{l}}{{\itshape {title}}} \\*")
+        else:
+            cells = zip(row, strips, part.widths, strict=True)
+            lines.append(indent + _line(_cell(cell, width, part, s.numeric) for cell, s, width in cells))
+    return lines
+
+
+def _cell(cell: Cell, width: float, part: Part, centred: bool) -> str:
+    return "".join(map(_run, cell.runs)) if cell.numbers else _wrapped(cell.text, width, part, centred)
+
+
+def _run(run: Run) -> str:
+    # Unlike \textbf, the series b keeps the width of plain digits.
+    form = {"plain": "%s", "bold": r"{\fontseries{b}\selectfont %s}", "padding": r"\phantom{%s}"}[run.style]
+    return form % escape(run.text)
