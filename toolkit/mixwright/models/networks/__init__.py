@@ -1,5 +1,17 @@
-"""The neural networks. Importing them loads neither numba nor Keras."""
+"""The neural networks. They train in NumPy; only an export loads Keras."""
 
 from ..base import Model
+from .ann import TwoLayerNetwork
+from .bp import BeetleNetwork, PorcupineNetwork, SigmoidNetwork
+from .dnn import DeepNetwork
+from .keras_export import keras_inputs, save_keras, to_keras
 
-NETWORKS: tuple[type[Model], ...] = ()
+NETWORKS: tuple[type[Model], ...] = (
+    DeepNetwork,
+    TwoLayerNetwork,
+    SigmoidNetwork,
+    PorcupineNetwork,
+    BeetleNetwork,
+)
+
+__all__ = ["NETWORKS", "keras_inputs", "save_keras", "to_keras"]
