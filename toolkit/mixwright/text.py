@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+import zlib
 
 # XML forbids most of these, and the rest break a line or reverse the text round them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
@@ -28,6 +29,12 @@ def columns_of(text: str) -> int:
 def slug(name: str) -> str:
     """A name that is safe for a file and for a label in any format."""
     return re.sub("[^a-z0-9_]+", "-", name.lower())[:60].strip("-") or "untitled"
+
+
+def anchor(kind: str, name: str) -> str:
+    """What links to a table or figure point at. Word allows a bookmark 40 characters."""
+    whole = f"{kind}-{name}"
+    return whole if len(whole) <= 40 else f"{whole[:31]}-{zlib.crc32(whole.encode()):x}"
 
 
 def markup(text: str) -> str:

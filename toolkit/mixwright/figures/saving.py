@@ -32,10 +32,11 @@ _MISSING_GLYPH = re.compile(r"Glyph (\d+) .*missing from")
 
 @dataclass(frozen=True)
 class Images:
-    """A figure's files by format, its width in inches, and the characters that no font could draw."""
+    """A figure's files by format, its size in inches, and the characters that no font could draw."""
 
     files: dict[str, bytes]
     width: float
+    height: float
     missing: str = ""
 
 
@@ -101,7 +102,7 @@ def images(draw: Callable[[], Figure], formats: Sequence[str], synthetic: bool) 
             missing.add(chr(int(glyph[1])))
         elif "does not support" not in str(warning.message):
             warnings.warn(warning.message, stacklevel=2)
-    return Images(files, float(width), printable("".join(sorted(missing))).replace(" ", ""))
+    return Images(files, float(width), float(height), printable("".join(sorted(missing))).replace(" ", ""))
 
 
 def _laid_out(figure: Figure) -> Figure:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..figures.picture import Picture
 from ..figures.style import Plot
 from ..tables.table import Table
 
@@ -11,7 +12,7 @@ from ..tables.table import Table
 class Ref:
     """A cross-reference, shown as "Table 3" or "Figure 2"."""
 
-    target: Table | Plot
+    target: Table | Plot | Picture
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Heading:
     level: int = 2
 
 
-Block = Paragraph | Bullets | Heading | Table | Plot
+Block = Paragraph | Bullets | Heading | Table | Plot | Picture
 
 
 @dataclass(frozen=True)

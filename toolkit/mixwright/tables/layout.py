@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING, Any
 
 from ..errors import MixwrightError, unknown
-from ..text import captioned, printable, slug
+from ..text import anchor, captioned, printable, slug
 from .cells import Cell, aligned, as_text, cell, is_number, sources, with_best
 from .numbers import Notation, notation
 
@@ -40,7 +40,7 @@ class Layout:
 
     @property
     def anchor(self) -> str:
-        return f"table-{self.name}"
+        return anchor("table", self.name)
 
     @property
     def label(self) -> str:

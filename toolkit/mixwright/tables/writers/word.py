@@ -34,11 +34,6 @@ def fragment(layout: Layout) -> str:
     return "\n".join(map(_part, fit(layout)))
 
 
-def bookmark_name(anchor: str) -> str:
-    """Word allows 40 letters, digits and underscores."""
-    return f"{anchor.replace('-', '_')[:30]}_{zlib.crc32(anchor.encode()):x}"
-
-
 def caption(word: str, number: str | None, text: str, anchor: str | None) -> str:
     """A paragraph in Word's caption style, whose number is a field that Word's cross-references can find."""
     label = ""
@@ -49,7 +44,7 @@ def caption(word: str, number: str | None, text: str, anchor: str | None) -> str
         label = _text(f"{word} ", "<w:b/>") + shown + _text(". ", "<w:b/>")
     if anchor:
         key = f'w:id="{zlib.crc32(anchor.encode()) >> 2}"'
-        label = f'<w:bookmarkStart {key} w:name="{bookmark_name(anchor)}"/>{label}<w:bookmarkEnd {key}/>'
+        label = f'<w:bookmarkStart {key} w:name="{anchor}"/>{label}<w:bookmarkEnd {key}/>'
     place = _KEEP + _spacing(240, 80) if word == "Table" else _spacing(60, 240)
     return f'<w:p><w:pPr><w:pStyle w:val="Caption"/>{place}</w:pPr>{label}{_text(text)}</w:p>'
 

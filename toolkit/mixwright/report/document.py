@@ -1,0 +1,85 @@
+"""A whole report, and the numbers of its tables and figures."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import count
+
+from ..errors import MixwrightError
+from ..figures.picture import Picture
+from ..figures.style import Plot
+from ..tables.table import Table
+from ..text import slug
+from .blocks import Block
+
+Exhibit = Table | Plot | Picture
+
+
+@dataclass(frozen=True)
+class Document:
+    """With `synthetic`, every table and figure says that its data are not real."""
+
+    title: str
+    blocks: Sequence[Block]
+    subtitle: str = ""
+    synthetic: bool = False
+
+    def catalogue(self) -> "Catalogue":
+        catalogue = Catalogue(self.synthetic)
+        catalogue.add(block for block in self.blocks if isinstance(block, Exhibit))
+        return catalogue
+
+
+def kind_of(exhibit: Exhibit) -> str:
+    return "table" if isinstance(exhibit, Table) else "figure"
+
+
+class Catalogue:
+    """Tables and figures as they are shown: each with a number and a file name that no other has."""
+
+    def __init__(self, synthetic: bool) -> None:
+        self._synthetic = synthetic
+        # By identity, since frames do not compare. Holding the original keeps its id from being reused.
+        self._entries: dict[int, tuple[Exhibit, Exhibit]] = {}
+
+    @property
+    def tables(self) -> list[Table]:
+        return [shown for _, shown in self._entries.values() if isinstance(shown, Table)]
+
+    @property
+    def figures(self) -> list[Plot | Picture]:
+        return [shown for _, shown in self._entries.values() if not isinstance(shown, Table)]
+
+    def add(self, exhibits: Iterable[Exhibit]) -> None:
+        exhibits = list(exhibits)
+        for exhibit in exhibits:
+            if id(exhibit) not in self._entries:
+                self._entries[id(exhibit)] = exhibit, self._as_shown(exhibit, exhibits)
+
+    def _as_shown(self, exhibit: Exhibit, coming: Sequence[Exhibit]) -> Exhibit:
+        kind, base = kind_of(exhibit), slug(exhibit.name)
+        earlier = [shown for _, shown in self._entries.values() if kind_of(shown) == kind]
+        numbers = {str(other.number) for other in [*earlier, *coming] if kind_of(other) == kind}
+        free = next(n for n in count(1) if str(n) not in numbers)
+        names = (base if n == 1 else f"{base[:55].rstrip('-')}-{n}" for n in count(1))
+        return replace(
+            exhibit,
+            name=next(name for name in names if all(other.name != name for other in earlier)),
+            number=str(exhibit.number or free),
+            synthetic=exhibit.synthetic or self._synthetic,
+        )
+
+    def find(self, exhibit: Exhibit) -> Exhibit | None:
+        """The exhibit as it is shown. A copy of one, such as with another number, is known by its name."""
+        if id(exhibit) in self._entries:
+            return self._entries[id(exhibit)][1]
+        wanted = kind_of(exhibit), exhibit.name
+        latest_first = reversed(self._entries.values())
+        return next((shown for given, shown in latest_first if (kind_of(given), given.name) == wanted), None)
+
+    def __getitem__(self, exhibit: Exhibit) -> Exhibit:
+        if (shown := self.find(exhibit)) is None:
+            raise MixwrightError(
+                f'The text refers to the {kind_of(exhibit)} "{exhibit.name}", which is not among the blocks. '
+                "Add it, or remove the reference."
+            )
+        return shown

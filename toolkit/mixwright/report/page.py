@@ -1,0 +1,75 @@
+"""Our tables, figures and prose from the Python cells of a Quarto page."""
+
+import zipfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ..figures import fonts
+from ..text import slug
+from ..workers import Workers
+from .blocks import Block, Bullets, Paragraph, Ref, paragraph
+from .document import Catalogue, Exhibit
+from .exhibits import drawn, write_figures, write_tables
+from .source import TARGETS, Source
+
+
+class Page:
+    """Numbers a page's tables and figures across its cells. Their files go to exhibits/<name>/ beside it."""
+
+    def __init__(self, name: str, synthetic: bool = False, jobs: int | None = None) -> None:
+        self.folder = Path("exhibits") / slug(name)
+        self._workers = Workers(jobs)
+        self._catalogue = Catalogue(synthetic)
+        self._source = Source(self._catalogue, {}, TARGETS, (self.folder / "figures").as_posix())
+
+    def show(self, *blocks: Block | str) -> None:
+        """Put blocks on the page. A str is a paragraph of plain text."""
+        _display(self.markdown(*blocks))
+
+    def markdown(self, *blocks: Block | str) -> str:
+        """What `show` emits. It serves HTML, Word and Typst alike."""
+        content = [paragraph(block) if isinstance(block, str) else block for block in blocks]
+        self._catalogue.add(block for block in content if isinstance(block, Exhibit))
+        # Prose may refer to what a later cell shows.
+        self._catalogue.add(target for target in _referred(content) if self._catalogue.find(target) is None)
+        self._draw()
+        return self._source.markdown(content)
+
+    def _draw(self) -> None:
+        known = self._source.drawings
+        drawings = drawn(
+            [figure for figure in self._catalogue.figures if figure.name not in known], self._workers
+        )
+        if not any(images.missing for images in known.values()):
+            fonts.report_missing("".join(images.missing for images in drawings.values()))
+        write_figures(drawings, self.folder)
+        known.update(drawings)
+
+    def downloads(self) -> None:
+        """Write the tables shown so far as Word, LaTeX and Excel, and put links to them on the page."""
+        if not (paths := write_tables(self._catalogue.tables, self.folder)):
+            return
+        with zipfile.ZipFile(self.folder / "tables-latex.zip", "w") as archive:
+            for path in paths:
+                if path.suffix == ".tex":
+                    archive.write(path, path.name)
+        at = self.folder.as_posix()
+        _display(
+            f"The tables of this page: [Word]({at}/tables.docx), [LaTeX]({at}/tables-latex.zip) "
+            f"and [Excel]({at}/tables.xlsx)."
+        )
+
+
+def _referred(blocks: Sequence[Block]) -> Iterator[Exhibit]:
+    for block in blocks:
+        if isinstance(block, Bullets):
+            yield from _referred(block.items)
+        elif isinstance(block, Paragraph):
+            yield from (part.target for part in block.parts if isinstance(part, Ref))
+
+
+def _display(markdown: str) -> None:
+    # For an HTML output Quarto would fetch jQuery and RequireJS from a CDN; for Markdown it does not.
+    from IPython.display import Markdown, display
+
+    display(Markdown(data=f"\n{markdown}\n"))

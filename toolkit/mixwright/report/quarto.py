@@ -1,0 +1,129 @@
+"""A document as HTML, Word and PDF, through Quarto. The source holds no code, so nothing in it runs."""
+
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from .. import cache
+from ..errors import MixwrightError, unknown
+from ..figures import fonts
+from ..figures.saving import Images
+from ..tables.writers.markdown import escape
+from ..workers import Workers
+from .document import Document
+from .exhibits import drawn, write_figures
+from .source import Source
+from .theme import ASSETS, write_theme
+
+TARGETS = {"html": "html", "docx": "docx", "pdf": "typst"}
+OPTIONS: dict[str, dict[str, Any]] = {
+    # Without Bootstrap there is no style sheet to compile and no script to embed.
+    "html": {
+        "minimal": True,
+        "document-css": False,
+        "css": "report.css",
+        "embed-resources": True,
+        "html-math-method": "plain",
+        "toc": True,
+        "toc-depth": 2,
+        "toc-title": "Contents",
+    },
+    "docx": {"reference-doc": "reference.docx"},
+    "typst": {"template-partials": ["typst-show.typ"]},
+}
+INSTALL = "Install it from https://quarto.org, or with: conda install -c conda-forge quarto"
+
+
+def missing_quarto() -> str | None:
+    """Why no report can be rendered here and what to do about it, or None if one can."""
+    program = shutil.which("quarto")
+    if program is None:
+        return f"The report needs Quarto, which is not on the PATH. {INSTALL}"
+    prefix = Path(program).resolve().parents[1]
+    if any(prefix.glob("conda-meta/quarto-*.json")) and "QUARTO_SHARE_PATH" not in os.environ:
+        return (
+            f"This Quarto works only in its activated conda environment. First run: conda activate {prefix}"
+        )
+    return None
+
+
+def render(
+    document: Document, folder: str | PathLike[str], formats: Sequence[str], workers: Workers
+) -> list[Path]:
+    """Write report.html, report.docx or report.pdf into `folder`, one for each of `formats`."""
+    for kind in formats:
+        if kind not in TARGETS:
+            raise unknown("format", kind, TARGETS)
+    if formats and (advice := missing_quarto()):
+        raise MixwrightError(advice)
+    catalogue = document.catalogue()
+    drawings = drawn(catalogue.figures, workers)
+    sources = {
+        kind: _header(document, TARGETS[kind])
+        + Source(catalogue, drawings, [TARGETS[kind]]).markdown(document.blocks)
+        for kind in formats
+    }
+    # Threads suffice, since each only waits for its own Quarto.
+    with ThreadPoolExecutor(workers.cores) as pool:
+        contents = list(pool.map(partial(_remembered, drawings), sources, sources.values()))
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    paths = [Path(folder) / f"report.{kind}" for kind in sources]
+    for path, content in zip(paths, contents, strict=True):
+        path.write_bytes(content)
+    return paths
+
+
+def _header(document: Document, target: str) -> str:
+    stand_in = "Synthetic data: these results show the method, and say nothing about real materials."
+    subtitle = " ".join(filter(None, [stand_in if document.synthetic else "", document.subtitle]))
+    settings = {
+        "title": escape(document.title),
+        "subtitle": escape(subtitle),
+        "format": {target: OPTIONS[target]},
+    }
+    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items() if value)
+    return "\n".join(["---", *lines, "engine: markdown", "---", "", ""])
+
+
+def _remembered(drawings: dict[str, Images], kind: str, source: str) -> bytes:
+    program = str(shutil.which("quarto"))
+    tools = program, Path(program).stat().st_mtime, fonts.families()
+    images = {name: list(found.files.values()) for name, found in drawings.items()}
+    key = cache.key_of(source, images, tools, [path.read_bytes() for path in sorted(ASSETS.iterdir())])
+    return cache.remembered(key, partial(_rendered, program, drawings, kind, source))
+
+
+def _rendered(program: str, drawings: dict[str, Images], kind: str, source: str) -> bytes:
+    with tempfile.TemporaryDirectory(prefix="mixwright-") as name:
+        folder = Path(name)
+        write_theme(folder)
+        write_figures(drawings, folder)
+        # A project of its own ends Quarto's search upwards, where another could redirect the output.
+        (folder / "_quarto.yml").write_text("project:\n  type: default\n  render: [report.qmd]\n")
+        (folder / "report.qmd").write_text(source, encoding="utf-8")
+        # A page that Quarto is rendering may be what called us.
+        inherited = ("QUARTO_PROJECT_", "QUARTO_PROFILE", "QUARTO_DOCUMENT_", "QUARTO_EXECUTE_")
+        environment = {key: value for key, value in os.environ.items() if not key.startswith(inherited)}
+        finished = subprocess.run(
+            [program, "render", "report.qmd"],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+        )
+        output = folder / f"report.{kind}"
+        if finished.returncode or not output.exists():
+            raise MixwrightError(
+                f"Quarto did not make {output.name}. It said:\n{finished.stderr.strip()[-2000:]}"
+            )
+        return output.read_bytes()

@@ -1,0 +1,100 @@
+"""Blocks as Quarto's Markdown.
+
+Tables, captions and their numbers are written for each format, not left to Quarto: it would wrap each in
+another table in Word, and cannot show a paper's own numbers such as S5.
+"""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..figures.picture import Picture
+from ..figures.saving import Images
+from ..figures.style import WIDTH, Plot
+from ..tables.layout import lay_out
+from ..tables.table import Table
+from ..tables.writers import html, pandoc_block, raw_block, typst, word
+from ..tables.writers.markdown import escape
+from ..text import anchor, captioned, markup
+from .blocks import Block, Bullets, Code, Heading, Inline, Paragraph, Ref, Strong
+from .document import Catalogue, kind_of
+
+TARGETS = ("html", "docx", "typst")
+TALLEST = 8.6  # Inches: the text height of an A4 page, less a caption.
+_HARMLESS_CODE = re.compile(r"[^`{}\x00-\x1f]+")
+
+
+@dataclass
+class Source:
+    """Writes blocks for any of `targets`. `figures` is the folder of the images, as the page reaches it."""
+
+    catalogue: Catalogue
+    drawings: dict[str, Images]
+    targets: Sequence[str]
+    figures: str = "figures"
+    _written: set[str] = field(default_factory=set)
+
+    def markdown(self, blocks: Sequence[Block]) -> str:
+        return "\n\n".join(map(self._block, blocks)) + "\n"
+
+    def _block(self, block: Block) -> str:
+        match block:
+            case Heading(text, level):
+                return f"{'#' * level} {escape(text)}"
+            case Paragraph():
+                return self._paragraph(block)
+            case Bullets(items):
+                return "\n".join(f"- {self._paragraph(item)}" for item in items)
+        shown = self.catalogue[block]
+        place = anchor(kind_of(shown), shown.name)
+        if place in self._written:  # A second copy would make references to it ambiguous.
+            return ""
+        self._written.add(place)
+        if isinstance(shown, Table):
+            layout = lay_out(shown)
+            return "\n\n".join(pandoc_block(layout, target) for target in self.targets)
+        return "\n\n".join(self._figure(shown, place, target) for target in self.targets)
+
+    def _paragraph(self, paragraph: Paragraph) -> str:
+        # Neighbouring strings are escaped as one, since they could make markup between them.
+        pieces, text = [], ""
+        for part in paragraph.parts:
+            if isinstance(part, str):
+                text += part
+            else:
+                pieces += [escape(text), self._inline(part)]
+                text = ""
+        return "".join([*pieces, escape(text)]).strip()
+
+    def _inline(self, part: Inline) -> str:
+        match part:
+            case Ref(target):
+                shown = self.catalogue[target]
+                label = escape(f"{kind_of(shown).title()}\xa0{shown.number}")
+                return f"[{label}](#{anchor(kind_of(shown), shown.name)})"
+            case Strong(text):
+                # Stars mean bold only next to a letter.
+                return re.sub(r"\S(.*\S)?", r"**\g<0>**", escape(text))
+            case Code(text):
+                return f"`{text}`" if _HARMLESS_CODE.fullmatch(text) else escape(text)
+        return escape(str(part))
+
+    def _figure(self, figure: Plot | Picture, place: str, target: str) -> str:
+        images, caption = self.drawings[figure.name], captioned(figure.caption, figure.synthetic)
+        width = min(WIDTH, images.width, TALLEST * images.width / images.height)
+        path = (
+            f"{self.figures}/{figure.name}.{'svg' if 'svg' in images.files and target != 'docx' else 'png'}"
+        )
+        if target == "html":
+            image = f'<img src="{path}" alt="{markup(caption)}" style="width: {width / WIDTH:.0%}">'
+            below = f"<figcaption>{html.caption(f'Figure {figure.number}.', caption)}</figcaption>"
+            return raw_block("html", f'<figure class="mw-figure" id="{place}">{image}{below}</figure>')
+        if target == "typst":
+            image = f"image({typst.string(path)}, width: {width:.2f}in)"
+            body = typst.figure(image, "image", figure.number, caption, place)
+            return raw_block(
+                "typst", f"#block(width: 100%, above: 1.6em, below: 1.6em, breakable: false)[\n{body}\n]"
+            )
+        image = f'::: {{custom-style="Figure"}}\n![]({path}){{width={width:.2f}in}}\n:::'
+        below = raw_block("openxml", word.caption("Figure", figure.number, caption, place))
+        return f'::: {{.content-visible when-format="docx"}}\n{image}\n\n{below}\n:::'
