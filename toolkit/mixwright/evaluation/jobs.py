@@ -1,0 +1,113 @@
+"""One unit of work: tune a model if asked, fit it to a split's training rows, and predict."""
+
+import hashlib
+import time
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..models.base import Fit, Model, Training
+from ..models.foreign import Own
+from ..workers import Workers
+from .folds import Split
+from .tuners import Tuner
+from .tuning import Objective, fit_on, with_options
+
+
+@dataclass(frozen=True)
+class Job:
+    """`data.Y` has one response, or all of them for a joint model."""
+
+    model: Model
+    data: Training
+    split: Split
+    tuner: Tuner | None = None
+    keeps_fit: bool = False
+
+    def identity(self) -> str:
+        """The same for two jobs that must give the same outcome. The test rows play no part in it."""
+        folds = [self.split, *(self.split.inner if self.tuner else ())]
+        masks = [fold.train for fold in folds] + [fold.test for fold in folds[1:]]
+        masks += [fold.validation for fold in folds if fold.validation is not None]
+        options = self.model.title if isinstance(self.model, Own) else vars(self.model)
+        described = (
+            self.model.name,
+            options,
+            self.tuner,
+            self.keeps_fit,
+            self.data.schema.counts,
+            len(folds),
+        )
+        digest = hashlib.sha256(repr(described).encode())
+        for array in (self.data.X, self.data.Y, self.data.groups, *masks):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`predicted` has NaN for the training rows, unless the fit is kept. `inner` comes from tuning."""
+
+    predicted: Floats
+    inner: Floats | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    fits: int = 1
+    seconds: float = 0.0
+    fit: Fit | None = None
+    history: pd.DataFrame | None = None
+    error: str = ""
+
+
+def carry_out(job: Job) -> Outcome:
+    try:
+        return _outcome(job)
+    except MemoryError:
+        raise  # It says nothing about the model, so it must not be cached as the model's failure.
+    except Exception as error:  # One model's failure is reported, and the others go on.
+        reason = " ".join(str(error).split("Stack trace")[0].split())[:300]
+        return Outcome(np.full(job.data.Y.shape, np.nan), error=reason or type(error).__name__)
+
+
+def _outcome(job: Job) -> Outcome:
+    start, options, inner, fits = time.perf_counter(), {}, None, 1
+    if job.tuner:
+        objective = Objective(job.model, job.data, job.split, job.tuner.space(job.model))
+        job.tuner.search(objective)
+        options, inner, fits = objective.best, objective.out_of_fold(), objective.fits + 1
+    fit = fit_on(with_options(job.model, options), job.data, job.split)
+    wanted = ~job.split.train | job.keeps_fit
+    predicted = np.full(job.data.Y.shape, np.nan)
+    predicted[wanted] = fit.surrogate.predict(job.data.X[wanted])
+    if not np.isfinite(predicted[wanted]).all():
+        raise ArithmeticError("it predicted values that are not finite")
+    history = fit.history if (job.split.repeat, job.split.fold) == (1, 1) else None
+    return Outcome(
+        predicted, inner, options, fits, time.perf_counter() - start, fit if job.keeps_fit else None, history
+    )
+
+
+def carry_out_all(jobs: list[Job], workers: Workers, label: str) -> list[Outcome]:
+    """The outcome of each job, in order. Jobs that are alike are carried out once."""
+    identities = [job.identity() for job in jobs]
+    distinct = dict(zip(reversed(identities), reversed(jobs), strict=True))  # The first of each kind.
+    by_job = {id(job): identity for identity, job in distinct.items()}
+    # Searches and final fits take longest, so they start first and no core is left waiting at the end.
+    ordered = sorted(distinct.values(), key=lambda job: (job.tuner is None, not job.keeps_fit))
+
+    def key(job: Job) -> object:
+        # We cannot see the code of the user's estimator, so a cached fit of it could be stale.
+        return (
+            None
+            if isinstance(job.model, Own)
+            else (by_job[id(job)], job.split.repeat == 1, job.split.fold == 1)
+        )
+
+    outcomes = dict(
+        zip(
+            (by_job[id(job)] for job in ordered), workers.map(carry_out, ordered, label, key=key), strict=True
+        )
+    )
+    return [outcomes[identity] for identity in identities]
