@@ -1,1 +1,8 @@
 """Statistics of a table, with no model in them."""
+
+from .accuracy import metrics
+from .components import PrincipalComponents, pca
+from .pairs import correlation_matrix, correlations
+from .summary import describe
+
+__all__ = ["PrincipalComponents", "correlation_matrix", "correlations", "describe", "metrics", "pca"]
