@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -16,11 +17,10 @@ from .. import cache
 from ..errors import MixwrightError, unknown
 from ..figures import fonts
 from ..figures.saving import Images
-from ..tables.writers.markdown import escape
 from ..workers import Workers
 from .document import Document
 from .exhibits import drawn, write_figures
-from .source import Source
+from .source import Source, title_block
 from .theme import ASSETS, write_theme
 
 TARGETS = {"html": "html", "docx": "docx", "pdf": "typst"}
@@ -32,13 +32,15 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "css": "report.css",
         "embed-resources": True,
         "html-math-method": "plain",
+        "include-before-body": "title.html",
         "toc": True,
         "toc-depth": 2,
         "toc-title": "Contents",
     },
     "docx": {"reference-doc": "reference.docx"},
-    "typst": {"template-partials": ["typst-show.typ"]},
+    "typst": {"template-partials": ["typst-show.typ"], "shift-heading-level-by": 0},
 }
+SYNTHETIC = "Synthetic data: these results show the method, and say nothing about real materials."
 INSTALL = "Install it from https://quarto.org, or with: conda install -c conda-forge quarto"
 
 
@@ -66,11 +68,7 @@ def render(
         raise MixwrightError(advice)
     catalogue = document.catalogue()
     drawings = drawn(catalogue.figures, workers)
-    sources = {
-        kind: _header(document, TARGETS[kind])
-        + Source(catalogue, drawings, [TARGETS[kind]]).markdown(document.blocks)
-        for kind in formats
-    }
+    sources = {kind: _files(document, Source(catalogue, drawings, [TARGETS[kind]])) for kind in formats}
     # Threads suffice, since each only waits for its own Quarto.
     with ThreadPoolExecutor(workers.cores) as pool:
         contents = list(pool.map(partial(_remembered, drawings), sources, sources.values()))
@@ -81,19 +79,30 @@ def render(
     return paths
 
 
-def _header(document: Document, target: str) -> str:
-    stand_in = "Synthetic data: these results show the method, and say nothing about real materials."
-    subtitle = " ".join(filter(None, [stand_in if document.synthetic else "", document.subtitle]))
+def _files(document: Document, source: Source) -> dict[str, str]:
+    """The text files of a Quarto project for one format.
+
+    Being a project ends Quarto's search upwards, where another could redirect the output. The title is no
+    metadata, in which Quarto runs shortcodes however they are escaped.
+    """
+    (target,) = source.targets
     settings = {
-        "title": escape(document.title),
-        "subtitle": escape(subtitle),
+        "project": {"type": "default", "render": ["report.qmd"]},
         "format": {target: OPTIONS[target]},
+        "pagetitle": " ".join(re.findall(r"[^\W_]+", document.title)) or "Report",
     }
-    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in settings.items() if value)
-    return "\n".join(["---", *lines, "engine: markdown", "---", "", ""])
+    subtitle = " ".join(filter(None, [SYNTHETIC if document.synthetic else "", document.subtitle]))
+    title, body = title_block(document.title, subtitle, target), source.markdown(document.blocks)
+    # In HTML the title must come before the table of contents, and so before the body.
+    texts = (
+        {"title.html": title, "report.qmd": body}
+        if target == "html"
+        else {"report.qmd": f"{title}\n\n{body}"}
+    )
+    return {"_quarto.yml": json.dumps(settings, ensure_ascii=False), **texts}
 
 
-def _remembered(drawings: dict[str, Images], kind: str, source: str) -> bytes:
+def _remembered(drawings: dict[str, Images], kind: str, source: dict[str, str]) -> bytes:
     program = str(shutil.which("quarto"))
     tools = program, Path(program).stat().st_mtime, fonts.families()
     images = {name: list(found.files.values()) for name, found in drawings.items()}
@@ -101,14 +110,13 @@ def _remembered(drawings: dict[str, Images], kind: str, source: str) -> bytes:
     return cache.remembered(key, partial(_rendered, program, drawings, kind, source))
 
 
-def _rendered(program: str, drawings: dict[str, Images], kind: str, source: str) -> bytes:
+def _rendered(program: str, drawings: dict[str, Images], kind: str, source: dict[str, str]) -> bytes:
     with tempfile.TemporaryDirectory(prefix="mixwright-") as name:
         folder = Path(name)
         write_theme(folder)
         write_figures(drawings, folder)
-        # A project of its own ends Quarto's search upwards, where another could redirect the output.
-        (folder / "_quarto.yml").write_text("project:\n  type: default\n  render: [report.qmd]\n")
-        (folder / "report.qmd").write_text(source, encoding="utf-8")
+        for file, text in source.items():
+            (folder / file).write_text(text, encoding="utf-8")
         # A page that Quarto is rendering may be what called us.
         inherited = ("QUARTO_PROJECT_", "QUARTO_PROFILE", "QUARTO_DOCUMENT_", "QUARTO_EXECUTE_")
         environment = {key: value for key, value in os.environ.items() if not key.startswith(inherited)}

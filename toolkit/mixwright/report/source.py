@@ -24,6 +24,20 @@ TALLEST = 8.6  # Inches: the text height of an A4 page, less a caption.
 _HARMLESS_CODE = re.compile(r"[^`{}\x00-\x1f]+")
 
 
+def title_block(title: str, subtitle: str, target: str) -> str:
+    if target == "html":
+        return f'<header><h1 class="title">{markup(title)}</h1><p class="subtitle">{markup(subtitle)}</p></header>'
+    if target == "typst":
+        name = typst.string(title)
+        return raw_block(
+            "typst", f"#set document(title: {name})\n#title-block({name}, {typst.string(subtitle)})"
+        )
+    styled = {"Title": title, "Subtitle": subtitle}.items()
+    return "\n\n".join(
+        f'::: {{custom-style="{style}"}}\n{escape(text)}\n:::' for style, text in styled if text
+    )
+
+
 @dataclass
 class Source:
     """Writes blocks for any of `targets`. `figures` is the folder of the images, as the page reaches it."""

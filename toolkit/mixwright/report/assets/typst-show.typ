@@ -10,11 +10,13 @@
 #show heading.where(level: 2): set text(size: 12.5pt)
 #show heading.where(level: 3): set text(size: 11pt)
 
+#let title-block(title, subtitle) = {
+  block(below: 0.9em, par(justify: false, text(size: 20pt, weight: "bold", hyphenate: false, title)))
+  block(text(fill: luma(80), subtitle))
+  line(length: 100%, stroke: 0.5pt)
+}
+
 $if(title)$
 #set document(title: [$title$])
-#block(below: 0.9em, par(justify: false, text(size: 20pt, weight: "bold", hyphenate: false)[$title$]))
+#title-block([$title$], [$subtitle$])
 $endif$
-$if(subtitle)$
-#block(text(fill: luma(80))[$subtitle$])
-$endif$
-#line(length: 100%, stroke: 0.5pt)
