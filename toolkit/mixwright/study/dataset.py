@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -27,13 +28,14 @@ class Dataset:
 
     Numbers are floats, categories are pandas Categoricals of text, and a missing value is NaN. In `spec`
     every factor's kind is filled in. Rows with the same value of `groups` must stay in one fold.
-    `notes` are sentences on how the table was read.
+    `notes` are sentences on how the table was read, and `sources` are the study file and the data file.
     """
 
     spec: Spec
     frame: pd.DataFrame
     groups: pd.Series
     notes: tuple[str, ...] = ()
+    sources: tuple[Path, ...] = ()
 
     @cached_property
     def schema(self) -> Schema:

@@ -1,25 +1,127 @@
 """From a study file, or a data frame and the same keys, to a Dataset."""
 
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ..errors import MixwrightError, quoted
+from .assembly import assembled
+from .columns import Column
 from .dataset import Dataset
+from .identifiers import identifiers
+from .levels import categorical
+from .like import merged, with_method
+from .reading import Reading, read_frame, read_table
 from .spec import Spec
+from .units import label_and_unit, typeset
+from .validation import normalised, read_keys, validated
 
 
-def from_frame(frame: pd.DataFrame, **keys: Any) -> Dataset:
-    """A study of `frame`. `keys` are those of a study file; a list of names may stand for a table of them."""
-    for role in ("factors", "responses", "descriptors"):
-        if isinstance(keys.get(role), list):
-            keys[role] = {name: {} for name in keys[role]}
-    spec = Spec(**keys)
-    table = frame.set_axis(pd.RangeIndex(1, len(frame) + 1, name="row"))
-    groups = table.groupby(spec.group or list(spec.factors), dropna=False).ngroup()
-    table = table[[*spec.factors, *spec.descriptors, *spec.responses]]
-    kinds = {name: float if pd.api.types.is_numeric_dtype(table[name]) else "category" for name in table}
-    factors = {
-        name: factor.model_copy(update={"kind": "number" if kinds[name] is float else "category"})
-        for name, factor in spec.factors.items()
+def from_file(path: str | os.PathLike[str], **overrides: Any) -> Dataset:
+    """The study in a file. `overrides` are study keys that go over the file's."""
+    path = Path(path)
+    keys = merged(normalised(read_keys(path)), normalised(overrides))
+    spec = validated(with_method(keys, path.parent, (path.resolve(),)))
+    if not spec.data:
+        raise MixwrightError(f'{path.name} names no table. Add a first line such as: data = "results.csv"')
+    data = path.parent / os.path.expanduser(spec.data)  # noqa: PTH111 - Path's own raises for "~1.csv".
+    reading = read_table(
+        data, sheet=spec.sheet, encoding=spec.encoding, decimal=spec.decimal, missing=spec.missing
+    )
+    return replace(assembled(spec, reading), sources=(path.resolve(), data.resolve()))
+
+
+def with_settings(dataset: Dataset, keys: Mapping[str, Any]) -> Dataset:
+    """A study from a file, with `keys` over the file's own."""
+    return from_file(dataset.sources[0], **keys) if keys else dataset
+
+
+def from_frame(frame: pd.DataFrame, /, **keys: Any) -> Dataset:
+    """A study of `frame`. `keys` are those of a study file; a name or a list may stand for a table of names.
+
+    Without `factors`, they are the columns that have no other role and do not name the rows.
+    """
+    keys = with_method(normalised(keys), Path())
+    spec = validated({"factors": {"": {}}} | keys)
+    reading = read_frame(frame, spec.decimal, spec.missing)
+    if "factors" in keys:
+        return assembled(spec, reading)
+    factors, notes = _other_columns(spec, reading)
+    dataset = assembled(validated(keys | {"factors": {name: {} for name in factors}}), reading)
+    return replace(dataset, notes=(*dataset.notes, *notes))
+
+
+def new_rows(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    dataset: Dataset,
+    columns: Sequence[str],
+    optional: Sequence[str] = (),
+) -> pd.DataFrame:
+    """Further rows for a study, with `columns`, and those of `optional` that they have, as the study has them.
+
+    Those columns get the study's names and levels. The others are kept as they are.
+    """
+    spec = dataset.spec
+    reading = _read_as(source, spec)
+    found = {name: column for name in (*columns, *optional) if (column := _counterpart(reading, spec, name))}
+    if absent := [name for name in columns if name not in found]:
+        raise MixwrightError(
+            f"The new rows lack {quoted(absent)}. Their columns are {quoted(reading.columns)}."
+        )
+    given = source if isinstance(source, pd.DataFrame) else _as_typed(reading)
+    table = given.set_axis(list(reading.columns), axis="columns")
+    for name, column in found.items():
+        table[column.name] = _values_for(dataset, name, column)
+    return table.rename(columns={column.name: name for name, column in found.items()})
+
+
+def _other_columns(spec: Spec, reading: Reading) -> tuple[list[str], list[str]]:
+    roles = {"responses": spec.responses, "descriptors": spec.descriptors, "group": spec.group}
+    taken = {reading.column(name, role).name for role, names in roles.items() for name in names}
+    others = [column for column in reading.columns.values() if column.name not in taken]
+    ids = identifiers(others)
+    unusable = [*ids, *(column.name for column in others if not column.counts)]
+    notes = [f"Left out of the factors, as empty or as names of rows: {quoted(unusable)}."] * bool(unusable)
+    return [column.name for column in others if column.name not in unusable], notes
+
+
+def _read_as(source: str | os.PathLike[str] | pd.DataFrame, spec: Spec) -> Reading:
+    """The study's decimal mark only settles doubt here, since the new file may come from another program."""
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, None, spec.missing)
+    return read_table(source, missing=spec.missing, doubtful_decimal=spec.decimal)
+
+
+def _as_typed(reading: Reading) -> pd.DataFrame:
+    """A column with a cell such as ">100" stays text, so that the cell is not lost."""
+    texts = {
+        name: column.text for name, column in reading.columns.items() if column.numeric and column.problem
     }
-    return Dataset(spec.model_copy(update={"factors": factors}), table.astype(kinds), groups)
+    return pd.DataFrame(dict(reading.frame.items()) | texts)
+
+
+def _counterpart(reading: Reading, spec: Spec, name: str) -> Column | None:
+    """The column under the study's name for it, or else under its heading or label in our own tables."""
+    if column := reading.find(name):
+        return column
+    aliases = (spec.heading(name), spec.label(name))
+    taken = {column.name for own in (*spec.factors, *spec.responses) if (column := reading.find(own))}
+    return next(
+        (found for alias in aliases if (found := reading.find(alias)) and found.name not in taken), None
+    )
+
+
+def _values_for(dataset: Dataset, name: str, column: Column) -> np.ndarray | pd.Categorical:
+    if levels := dataset.schema.levels.get(name):
+        return categorical(column, levels)[0].set_categories(levels)
+    units = {typeset(dataset.spec.unit(name)), label_and_unit(name)[1]} - {""}
+    if column.unit and units and column.unit not in units:
+        raise MixwrightError(
+            f'The new rows give "{name}" in {column.unit}, but the study has it in {min(units)}. Convert them.'
+        )
+    return column.numbers()

@@ -9,6 +9,9 @@ from .design_settings import DesignSettings, Formula
 from .explain_settings import ExplainSettings
 from .section import Effort, Goal, Section
 
+ROLES = ("factors", "responses", "descriptors")
+STAGE_TABLES = ("compare", "explain", "design")
+
 
 class Variable(Section):
     """How a column is named in tables and figures."""
@@ -49,6 +52,7 @@ class Spec(Section):
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     missing: list[str] = []
+    like: str | None = None
     title: str | None = None
     credit: str | None = None
     synthetic: bool = False

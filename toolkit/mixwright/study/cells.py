@@ -1,0 +1,58 @@
+"""The text of one cell: tidying it, comparing it, and keeping it from becoming a formula."""
+
+import re
+import unicodedata
+
+# Text is a str. A number that the source itself stores as a number is a float, and has no spelling.
+Cell = str | float
+
+_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+_INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff]")
+_LOOSE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
+
+
+def escape_cell(text: str) -> str:
+    """`text` with an apostrophe in front if a spreadsheet would take it for a formula.
+
+    Text that looks already escaped gets one more, which makes `unescape_cell` an exact inverse.
+    """
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
+def unescape_cell(text: str) -> str:
+    """The inverse of `escape_cell`."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def tidy(text: str) -> str:
+    """`text` on one line, with single spaces, composed accents and no invisible characters."""
+    if not (text.isascii() and text.isprintable()):
+        text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return " ".join(text.split())
+
+
+def squeezed(text: str) -> str:
+    """What is left of a name without its spacing, full-width forms and final full stop."""
+    plain = tidy(unicodedata.normalize("NFKC", text).replace("_", " "))
+    return _LOOSE_SPACE.sub("", plain).removesuffix(".") or plain
+
+
+def folded(text: str) -> str:
+    """Equal for two spellings of one name."""
+    return squeezed(text).casefold()
+
+
+def shown(cell: Cell) -> str:
+    """A cell as text, with 12.0 as 12."""
+    return cell if isinstance(cell, str) else repr(float(cell) + 0.0).removesuffix(".0")
+
+
+def letters(position: int) -> str:
+    """A spreadsheet's name for the column at a 0-based position: A, ..., Z, AA."""
+    before, last = divmod(position, 26)
+    return (letters(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def some(items: list[str], most: int = 4) -> str:
+    """The first few items, and how many follow."""
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

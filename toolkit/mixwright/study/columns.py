@@ -1,0 +1,144 @@
+"""From cells to columns of numbers or of text, with a message for each cell that fits neither."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import MixwrightError
+from .cells import Cell, shown, some
+from .markers import means_no_number
+from .numerals import Numeral, is_hedged
+from .units import label_and_unit, typeset
+
+_DATE = re.compile(
+    r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{4})(?:[ T].*)?"
+)
+_INFINITY = re.compile(r"(?i)[-+−]?(?:inf(?:inity)?|∞)")
+
+
+@dataclass(frozen=True)
+class Column:
+    """One column of a table. `place` says where the user finds the cell at a position.
+
+    `mark` is the decimal mark, or None if nothing settles it. `gaps` are the texts that stand for no value.
+    """
+
+    name: str
+    cells: Sequence[Cell]
+    place: Callable[[int], str]
+    stated_unit: str = ""
+    banner: str = ""
+    order: tuple[str, ...] = ()  # The levels of a pandas Categorical.
+    mark: str | None = None
+    gaps: frozenset[Cell] = frozenset()
+    numerals: dict[str, Numeral | None] = field(default_factory=dict)
+
+    @cached_property
+    def counts(self) -> Counter[Cell]:
+        return Counter(cell for cell in self.cells if cell != "" and cell not in self.gaps)
+
+    @cached_property
+    def numeric(self) -> bool:
+        """Whether numbers are most of the cells, or most of the distinct values."""
+        numbers = [cell for cell in self.counts if not isinstance(cell, str) or self.numerals[cell]]
+        texts = (cell for cell in self.counts if isinstance(cell, str) and not self.numerals[cell])
+        words = [cell for cell in texts if not (means_no_number(cell) or is_hedged(cell))]
+        if self.order or not numbers:
+            return not self.order and all(means_no_number(shown(cell)) for cell in self.counts)
+        return len(numbers) > len(words) or 2 * sum(self.counts[word] for word in words) < self.counts.total()
+
+    @property
+    def dates(self) -> bool:
+        return 2 * sum(bool(_DATE.fullmatch(shown(cell))) for cell in self.counts) > len(self.counts)
+
+    @cached_property
+    def typed_unit(self) -> str:
+        """The unit beside the numbers in the cells: the header's if any cell has it, or else the commonest."""
+        units: Counter[str] = Counter()
+        for cell, count in self.counts.items():
+            found = self.numerals.get(shown(cell)) if isinstance(cell, str) else None
+            units[typeset(found.unit) if found else ""] += count
+        heading = typeset(self.stated_unit) or label_and_unit(self.name)[1]
+        usual = units.most_common(1)[0][0] if units else ""
+        return heading if heading in units and heading else usual
+
+    @property
+    def unit(self) -> str:
+        """The unit that a row of units or the cells give. A unit in the name is not looked at."""
+        return typeset(self.stated_unit) or (self.typed_unit if self.numeric else "")
+
+    @cached_property
+    def _spellings(self) -> dict[Cell, str]:
+        """Each cell that is a number, in Python's spelling."""
+        spelt = {cell: self._spelt(cell) for cell in self.counts}
+        return {cell: text for cell, text in spelt.items() if text and np.isfinite(float(text))}
+
+    def _spelt(self, cell: Cell) -> str | None:
+        found = self.numerals[cell] if isinstance(cell, str) else Numeral(shown(cell), shown(cell))
+        if found is None or (found.ambiguous and self.mark is None):
+            return None
+        text = found.under(self.mark or found.proves or ".")
+        if found.unit:
+            return text if typeset(found.unit) == self.typed_unit else None
+        # Beside 25%, a bare 0.3 may be 30% or 0.3%.
+        return None if text and self._has_percent_signs and 0 < abs(float(text)) <= 1 else text
+
+    @cached_property
+    def _has_percent_signs(self) -> bool:
+        return any(found and found.unit == "%" for found in self.numerals.values())
+
+    @cached_property
+    def values(self) -> Floats:
+        """The numbers, with NaN for a gap and for a cell that `problem` names."""
+        lookup = {cell: float(text) for cell, text in self._spellings.items()}
+        return np.array([lookup.get(cell, np.nan) for cell in self.cells], dtype=float)
+
+    @property
+    def text(self) -> list[str]:
+        """The cells with "" for a gap. Numbers have a decimal point and keep their printed digits."""
+        return [self._spellings.get(c) or (shown(c) if c in self.counts else "") for c in self.cells]
+
+    @cached_property
+    def words(self) -> list[str]:
+        """The cells as levels, with "" for a gap. A number has one spelling, whichever way it was typed."""
+        plain = self.numeric and not self.typed_unit
+        lookup = {cell: shown(float(text)) for cell, text in self._spellings.items()} if plain else {}
+        return [lookup.get(cell) or (shown(cell) if cell in self.counts else "") for cell in self.cells]
+
+    @cached_property
+    def problem(self) -> str | None:
+        """Why the column cannot be used as numbers, naming the cells."""
+        bad = {c for c in self.counts if c not in self._spellings and not means_no_number(shown(c))}
+        positions = [position for position, cell in enumerate(self.cells) if cell in bad] if bad else []
+        if not positions:
+            return None
+        cells = some([f'"{shown(self.cells[i])}" ({self.place(i)})' for i in positions], 3)
+        return f'Column "{self.name}" has {cells}, {self._fault(shown(self.cells[positions[0]]))}'
+
+    def _fault(self, cell: str) -> str:
+        found = self.numerals.get(cell)
+        if found and found.ambiguous and self.mark is None:
+            return (
+                f'which could be {found.point} or {found.comma}. Set decimal = "." or decimal = "," in the '
+                "study, or pass --decimal."
+            )
+        if found and self.mark and not found.under(self.mark):
+            return f'but its decimal mark is "{self.mark}". Correct the cell, or the study\'s decimal key.'
+        if _INFINITY.fullmatch(cell) or (found and np.isinf(float(found.point or found.comma or 0))):
+            return "but a value must be finite. Correct the cell, or empty it."
+        if found:
+            return "in another unit than the other cells. Give every cell the same unit."
+        return (
+            f'where a number belongs. Correct the cell or, if it means no value, set missing = ["{cell}"] in '
+            "the study, or pass --missing."
+        )
+
+    def numbers(self) -> Floats:
+        if self.problem:
+            raise MixwrightError(self.problem)
+        return self.values
