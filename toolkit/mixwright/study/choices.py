@@ -1,0 +1,133 @@
+"""The values that a recipe may give one factor."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from ..arrays import Floats
+from ..errors import MixwrightError, unknown
+from .dataset import Dataset
+from .spec import Factor
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The values `listed`, or else the multiples of `step` from `low` to `high`. Categories are codes.
+
+    A step that is not `strict` is our own choice of precision, which an equality may overrule.
+    """
+
+    low: float
+    high: float
+    step: float = math.nan
+    listed: tuple[float, ...] = ()
+    strict: bool = True
+
+    @classmethod
+    def among(cls, values: Floats | list[float]) -> "Choices":
+        listed = tuple(np.unique(values).tolist())
+        return cls(listed[0], listed[-1], listed=listed)
+
+    @property
+    def count(self) -> int:
+        return len(self.listed) or round((self.high - self.low) / self.step) + 1
+
+    def values(self) -> Floats:
+        return self.nearest(np.array(self.listed or np.linspace(self.low, self.high, self.count)))
+
+    def nearest(self, values: Floats) -> Floats:
+        if self.listed:
+            listed = np.array(self.listed)
+            return listed[np.searchsorted((listed[1:] + listed[:-1]) / 2, values)]
+        multiples = np.rint(values / self.step) * self.step
+        return multiples.round(decimals_of(self.step)).clip(self.low, self.high) + 0.0  # No negative zero.
+
+
+def decimals_of(*values: float) -> int:
+    """The fewest decimals that print every one of `values` in full."""
+    exponents = (Decimal(f"{value:.13g}").normalize().as_tuple().exponent for value in values)
+    return max([0, *(-exponent for exponent in exponents if isinstance(exponent, int))])
+
+
+def code_of(dataset: Dataset, name: str, value: str | float, key: str) -> float:
+    """A factor's value from the study file, as a code. `key` says where it was written."""
+    if levels := dataset.schema.levels.get(name):
+        text = value if isinstance(value, str) else f"{value:.15g}"
+        if text not in levels:
+            raise unknown(f"level in {key}:", text, levels)
+        return float(levels.index(text))
+    if isinstance(value, str):
+        raise MixwrightError(f'{key} must be a number, but it is the text "{value}".')
+    return float(value)
+
+
+def choices_of(dataset: Dataset, name: str, studied: Floats, step: float | None = None) -> Choices:
+    """From the factor's keys and its `studied` codes. `step` replaces our own choice of precision."""
+    factor, category = dataset.spec.factors[name], name in dataset.schema.levels
+    if category and factor.fixed is None:
+        return Choices.among(studied)
+    boxed = dataset.spec.design.region == "box"
+    low, high = _bounds(name, factor, studied, boxed)
+    if factor.fixed is not None or factor.levels:
+        key, values = ("levels", factor.levels or []) if factor.fixed is None else ("fixed", [factor.fixed])
+        codes = [code_of(dataset, name, value, f"factors.{name}.{key}") for value in values]
+        if inside := [code for code in codes if low <= code <= high]:
+            return Choices.among(inside)
+        raise _outside(f"factors.{name}.{key}", low, high, boxed)
+    if low == high:
+        return Choices.among([low])
+    return _stepped(
+        name, low, high, factor.step or step or natural_step(studied, high - low), bool(factor.step)
+    )
+
+
+def natural_step(studied: Floats, width: float) -> float:
+    """A power of ten that gives 100 to 1,000 settings, or fewer where the data were recorded more coarsely."""
+    values = np.unique(studied)
+    recorded = 10.0 ** -decimals_of(*values[:200])
+    coded = values[0] == -values[-1]  # Levels such as −1, 0 and 1 are no counts.
+    if recorded < 1 or coded or width < 1:
+        recorded = min(recorded, _power_below(width / 10))
+    lowest_quarter = np.quantile(values, 0.25) - values[0] or width  # Keeps levels such as 0.001, 0.01, 0.1.
+    return max(recorded, _power_below(min(width / 100, lowest_quarter)))
+
+
+def _power_below(value: float) -> float:
+    return float(f"1e{math.floor(math.log10(value) + 1e-9)}")
+
+
+def _bounds(name: str, factor: Factor, studied: Floats, boxed: bool) -> tuple[float, float]:
+    least, most = float(studied.min()), float(studied.max())
+    if boxed and (factor.fixed is not None or factor.levels):
+        least, most = -math.inf, math.inf
+    low, high = least if factor.min is None else factor.min, most if factor.max is None else factor.max
+    if not boxed:
+        low, high = max(low, least), min(high, most)
+    if low > high:
+        raise _outside(f"The min and max of factors.{name}", least, most, boxed)
+    return low, high
+
+
+def _stepped(name: str, low: float, high: float, step: float, strict: bool) -> Choices:
+    if max(abs(low), abs(high)) / step > 1e12:
+        raise MixwrightError(
+            f"factors.{name}.step is {step:g}, too fine for values up to {high:g}. Set a larger one."
+        )
+    first, last = math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9)
+    if first > last:
+        raise MixwrightError(
+            f"No multiple of {step:g} lies between {low:g} and {high:g}. Give factors.{name} a smaller step, "
+            "or list its values as levels."
+        )
+    return Choices(
+        round(first * step, decimals_of(step)), round(last * step, decimals_of(step)), step, (), strict
+    )
+
+
+def _outside(keys: str, low: float, high: float, boxed: bool) -> MixwrightError:
+    fix = (
+        "Give both min and max." if boxed else 'To search beyond the data, set region = "box" under [design].'
+    )
+    return MixwrightError(f"{keys}: no value is left within the range from {low:g} to {high:g}. {fix}")

@@ -1,0 +1,142 @@
+"""Tables of recipes and of a front's statistics. Each takes plain frames, and a Spec for labels and units."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from ..design.roles import BASELINE, role_label
+from ..study.choices import decimals_of
+from ..study.spec import Spec
+from .numbers import number, percent
+from .table import Column, Table
+
+MOST_ACROSS = 8
+NEAREST = "The nearest experiment is given by its row in the data."
+
+
+def recipes_table(spec: Spec, recipes: pd.DataFrame, names: Sequence[str] = (), note: str = "") -> Table:
+    """A row for each recipe, which has a `role`. Factors are printed in full, exactly as they were evaluated.
+
+    `names` picks the columns; by default they are all the study's factors, responses and formulas present.
+    """
+    names = names or [name for name in (*spec.factors, *spec.responses, *spec.formulas) if name in recipes]
+    frame = recipes.assign(role=[role_label(role, spec) for role in recipes["role"]])
+    columns = [_variable(spec, recipes[name]) for name in names]
+    if "nearest_row" in recipes:
+        columns.append(Column("nearest_row", "Nearest experiment", kind="count"))
+        note = f"{note} {NEAREST}".strip()
+    if "extrapolated" in recipes and recipes["extrapolated"].any():
+        columns.append(Column("extrapolated", "Extrapolated", kind="text"))
+    if len(columns) > MOST_ACROSS + 1:
+        frame, columns = _turned(frame, columns)
+    else:
+        columns.insert(0, Column("role", "Recipe", kind="text"))
+    return Table("recipes", "Recommended recipes", frame, columns, note)
+
+
+def _variable(spec: Spec, values: pd.Series) -> Column:
+    name, numeric = str(values.name), pd.api.types.is_numeric_dtype(values)
+    decimals = decimals_of(*values) if numeric and name in spec.factors else None
+    return Column(name, spec.label(name), spec.unit(name), "number" if numeric else "text", decimals=decimals)
+
+
+def _turned(frame: pd.DataFrame, columns: list[Column]) -> tuple[pd.DataFrame, list[Column]]:
+    """Recipes side by side, for more factors than fit across a page."""
+    rows = [
+        [f"{column.header} ({column.unit})" if column.unit else column.header]
+        + [value if column.kind == "text" else number(value, column.decimals) for value in frame[column.key]]
+        for column in columns
+    ]
+    headers = [Column(str(k), role) for k, role in enumerate(frame["role"], start=1)]
+    return pd.DataFrame(rows).rename(columns=str), [Column("0", "Setting", kind="text"), *headers]
+
+
+def predicted_table(
+    spec: Spec,
+    recipes: pd.DataFrame,
+    changes: pd.DataFrame,
+    measured: pd.DataFrame,
+    coverage: float,
+    note: str = "",
+) -> Table:
+    """What each recipe should give. `measured` is the data, indexed by row, for the nearest experiments."""
+    relative = changes.set_index(["role", "variable"])["relative_change"]
+    records = [
+        {
+            "variable": spec.heading(name),
+            "role": role_label(recipe["role"], spec),
+            "value": recipe[name],
+            "low": recipe.get(f"{name} low"),
+            "high": recipe.get(f"{name} high"),
+            "change": None if recipe["role"] == BASELINE else 100 * relative[recipe["role"], name],
+            "measured": measured.at[recipe["nearest_row"], name] if name in measured else None,
+        }
+        for name in (*spec.responses, *spec.formulas)
+        if name in recipes
+        for recipe in recipes.to_dict("records")
+    ]
+    columns = [
+        Column("role", "Recipe", kind="text"),
+        Column("value", f"Predicted [{percent(coverage)} interval]", interval=("low", "high"), scale="group"),
+        Column("change", "Change from the baseline", "%", decimals=1),
+        Column("measured", "Measured in the nearest experiment", scale="group"),
+    ]
+    note = f"Changes divide by the size of the baseline's prediction. {note}".strip()
+    caption = "Predicted properties of the recommended recipes"
+    return Table("recipe-predictions", caption, pd.DataFrame(records), columns, note, group="variable")
+
+
+def ranges_table(spec: Spec, ranges: pd.DataFrame) -> Table:
+    """Median, quartiles and range of each variable over the front."""
+    headers = {
+        "min": "Minimum",
+        "q1": "Lower quartile",
+        "median": "Median",
+        "q3": "Upper quartile",
+        "max": "Maximum",
+    }
+    frame = ranges.assign(
+        part=["Settings" if name in spec.factors else "Predictions" for name in ranges["variable"]],
+        variable=ranges["variable"].map(spec.heading),
+    )
+    columns = [Column(key, header, scale="row") for key, header in headers.items()]
+    note = f"n = {ranges['n'].max():,} recipes. Quartiles interpolate linearly."
+    caption = "Spread of the settings and predictions over the Pareto front"
+    return Table(
+        "front-ranges", caption, frame, [Column("variable", "Variable", kind="text"), *columns], note, "part"
+    )
+
+
+def counts_table(counts: pd.DataFrame) -> Table:
+    """How many recipes of each scenario are left after each step. A step that dropped none is left out."""
+    steps = {
+        "evaluated": "Evaluated",
+        "own_front": "On its own front",
+        "pooled": "On the pooled front",
+        "screened": "After the screen",
+        "kept": "After thinning",
+    }
+    totals = counts[list(steps)].sum()
+    frame = (
+        pd.concat([counts, pd.DataFrame([{"scenario": "Total", **totals}])]) if len(counts) > 1 else counts
+    )
+    columns = [Column(key, steps[key], kind="count") for key in totals.index[totals.diff() != 0]]
+    note = "A recipe is on a front if no other is as good in every goal and better in one."
+    caption = "Recipes left after each step of the search"
+    return Table(
+        "front-counts", caption, frame, [Column("scenario", "Scenario", kind="text"), *columns], note
+    )
+
+
+def tradeoffs_table(spec: Spec, tradeoffs: pd.DataFrame) -> Table:
+    frame = tradeoffs.assign(x=tradeoffs["x"].map(spec.label), y=tradeoffs["y"].map(spec.label))
+    columns = [
+        Column("x", "First goal", kind="text"),
+        Column("y", "Second goal", kind="text"),
+        Column("pearson", "Pearson r", decimals=2),
+        Column("spearman", "Spearman ρ", decimals=2),
+    ]
+    note = "The points of a front are no random sample, so no p-values are given."
+    return Table(
+        "front-tradeoffs", "Correlations between the goals along the Pareto front", frame, columns, note
+    )
