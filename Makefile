@@ -1,0 +1,44 @@
+# Every target first builds the environment in .conda/, and rebuilds it when its description changes.
+ENV := $(CURDIR)/.conda
+CONDA := $(firstword $(foreach tool,micromamba mamba conda,$(shell command -v $(tool) 2>/dev/null)))
+TOOL := $(notdir $(CONDA))
+# Quarto and rpy2 work only in an activated environment. conda would hold back the output until the end.
+RUN := "$(CONDA)" run $(if $(filter conda,$(TOOL)),--no-capture-output) -p "$(ENV)"
+CREATE := $(if $(filter micromamba,$(TOOL)),create,env create)
+
+.PHONY: setup report test lint test-python test-r bench
+.NOTPARALLEL:
+
+setup: .conda/.python
+
+report: setup
+	$(RUN) quarto render reports/
+
+test: lint test-python
+
+lint: setup
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+
+test-python: setup
+	$(RUN) pytest -n auto --dist worksteal
+
+# For some only: make bench ONLY="tuning search"
+bench: setup
+	$(RUN) python -m pip install --quiet -e ".[bench]"
+	$(RUN) python -m benchmarks $(ONLY)
+
+.conda/.created: environment.yml
+ifeq ($(CONDA),)
+	@echo "mixwright sets itself up with micromamba, mamba or conda, and none of them is on the PATH."
+	@echo "Install one (see https://mamba.readthedocs.io), or get the Python toolkit alone with: pip install ."
+	@exit 1
+endif
+	rm -rf "$(ENV)"
+	"$(CONDA)" $(CREATE) --yes -p "$(ENV)" -f environment.yml
+	touch $@
+
+.conda/.python: .conda/.created pyproject.toml
+	$(RUN) python -m pip install -e ".[dev]"
+	touch $@

@@ -1,0 +1,1 @@
+"""One way to explain each form of model. All of them return credit; see `shapley`."""
