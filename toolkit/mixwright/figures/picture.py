@@ -40,7 +40,7 @@ class Picture:
 def _stamped(image: Image.Image) -> Image.Image:
     inch = image.width / WIDTH
     image = ImageOps.expand(image, (0, round(STAMP_HEIGHT * inch), 0, 0), "white")
-    face = font_manager.findfont(font_manager.FontProperties(["DejaVu Sans"], weight="bold"))
+    face = font_manager.findfont(font_manager.FontProperties(family=["DejaVu Sans"], weight="bold"))
     font = ImageFont.truetype(str(face), max(1, STYLE["font.size"] / 72 * inch))
     ImageDraw.Draw(image).text((0.995 * image.width, 0), STAMP, STAMP_COLOUR, font, anchor="ra")
     return image

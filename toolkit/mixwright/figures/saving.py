@@ -46,7 +46,7 @@ class _PlainLogFormatter(LogFormatterSciNotation):
     def __call__(self, x: float, pos: int | None = None) -> str:
         if not super().__call__(x, pos):
             return ""
-        if x == 0 or 1e-3 <= abs(x) < 1e5:
+        if x == 0 or 1e-3 <= abs(x) < 1e4:
             return f"{x:g}".replace("-", MINUS)
         mantissa, exponent = f"{x:e}".split("e")
         power = f"{float(mantissa):g}×10{str(int(exponent)).translate(RAISED)}"

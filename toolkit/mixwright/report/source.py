@@ -13,8 +13,7 @@ from ..figures.saving import Images
 from ..figures.style import WIDTH, Plot
 from ..tables.layout import lay_out
 from ..tables.table import Table
-from ..tables.writers import html, pandoc_block, raw_block, typst, word
-from ..tables.writers.markdown import escape
+from ..tables.writers import html, markdown, pandoc_block, raw_block, typst, word
 from ..text import anchor, captioned, markup
 from .blocks import Block, Bullets, Code, Heading, Inline, Paragraph, Ref, Strong
 from .document import Catalogue, kind_of
@@ -22,6 +21,11 @@ from .document import Catalogue, kind_of
 TARGETS = ("html", "docx", "typst")
 TALLEST = 8.6  # Inches: the text height of an A4 page, less a caption.
 _HARMLESS_CODE = re.compile(r"[^`{}\x00-\x1f]+")
+
+
+def escape(text: str) -> str:
+    """Pandoc lets --, ... and a leading dash through to Typst as markup. A value that shows nothing ends that."""
+    return re.sub("(?=&#(45|46|63);)", "`#none;`{=typst}", markdown.escape(text))
 
 
 def title_block(title: str, subtitle: str, target: str) -> str:
@@ -88,9 +92,10 @@ class Source:
                 return f"[{label}](#{anchor(kind_of(shown), shown.name)})"
             case Strong(text):
                 # Stars mean bold only next to a letter.
-                return re.sub(r"\S(.*\S)?", r"**\g<0>**", escape(text))
+                return re.sub(r"\S(.*\S)?", r"[**\g<0>**]{}", escape(text))
             case Code(text):
-                return f"`{text}`" if _HARMLESS_CODE.fullmatch(text) else escape(text)
+                # The empty attributes keep its backticks apart from a neighbour's.
+                return f"`{text}`{{}}" if _HARMLESS_CODE.fullmatch(text) else escape(text)
         return escape(str(part))
 
     def _figure(self, figure: Plot | Picture, place: str, target: str) -> str:

@@ -1,7 +1,6 @@
-"""The files that give each format its look. `python -m mixwright.report.theme FOLDER` writes them there."""
+"""The files that give each format its look."""
 
 import shutil
-import sys
 from pathlib import Path
 
 from ..tables.writers.word_styles import blank_document
@@ -12,7 +11,3 @@ ASSETS = Path(__file__).with_name("assets")
 def write_theme(folder: Path) -> None:
     shutil.copytree(ASSETS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     blank_document().save(folder / "reference.docx")
-
-
-if __name__ == "__main__":
-    write_theme(Path(sys.argv[1]))

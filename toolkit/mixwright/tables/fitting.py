@@ -12,6 +12,7 @@ SIZES = (9, 8, 7)
 SPLIT_SIZE = 8
 PADDING = 0.4  # Ems on each side of a cell.
 LONGEST_WORD = 11.0  # Ems. A longer word may be broken.
+SHORT_TEXT = 9.0  # Ems. A shorter text is never wrapped.
 ROWS_KEPT_TOGETHER = 28
 
 
@@ -48,10 +49,10 @@ def _em(character: str) -> float:
     return 0.52 if character.isdigit() or character.islower() else 0.72
 
 
-def fit(layout: Layout) -> list[Part]:
+def fit(layout: Layout, page: float = PAGE) -> list[Part]:
     least, most = _least_widths(layout.strips), [_most(strip) for strip in layout.strips]
-    size = next((size for size in SIZES if sum(least) * size <= PAGE), SPLIT_SIZE)
-    shares = _shares(layout.strips, least, PAGE / size)
+    size = next((size for size in SIZES if sum(least) * size <= page), SPLIT_SIZE)
+    shares = _even_shares(layout.strips, least, page / size)
     parts = []
     for count, share in enumerate(shares, start=1):
         piece = replace(
@@ -60,7 +61,9 @@ def fit(layout: Layout) -> list[Part]:
             caption=layout.caption if count == 1 else f"{layout.caption} (continued)".strip(),
             note=layout.note if count == len(shares) else "",
         )
-        widths = _widths([least[p] * size for p in share], [max(least[p], most[p]) * size for p in share])
+        widths = _widths(
+            [least[p] * size for p in share], [max(least[p], most[p]) * size for p in share], page
+        )
         parts.append(Part(piece, size, widths, continued=count > 1))
     return parts
 
@@ -81,7 +84,7 @@ def _texts(strip: Strip) -> set[str]:
 
 
 def _least(strip: Strip) -> float:
-    texts = [_wrapped(text, 1 if ems(text) < 9 else 2) for text in _texts(strip)]
+    texts = [_wrapped(text, 1 if ems(text) < SHORT_TEXT else 2) for text in _texts(strip)]
     return max(1, _wrapped(strip.header, 3), _numbers_width(strip), *texts) + 2 * PADDING
 
 
@@ -98,28 +101,41 @@ def _least_widths(strips: Sequence[Strip]) -> list[float]:
     return widths
 
 
-def _shares(strips: Sequence[Strip], widths: Sequence[float], room: float) -> list[list[int]]:
-    """The positions of each part's columns. Columns under one spanner stay together if they can."""
+def _even_shares(strips: Sequence[Strip], widths: Sequence[float], room: float) -> list[list[int]]:
+    """The fewest parts that fit, as evenly filled as they can be, so that the last is no remnant."""
     leading = takewhile(
         lambda p: not strips[p].numeric and sum(widths[: p + 1]) < room / 2, range(len(strips))
     )
     stub = list(leading) or [0]
     room -= sum(widths[p] for p in stub)
-    shares: list[list[int]] = [[]]
-    for spanner, positions in groupby(range(len(stub), len(strips)), lambda p: strips[p].spanner):
+    units = _units(strips, widths, len(stub), room)
+    options = [_packed(units, widths, room * share / 20) for share in range(10, 21)]
+    return [stub + share for share in min(options, key=len)]
+
+
+def _units(strips: Sequence[Strip], widths: Sequence[float], start: int, room: float) -> list[list[int]]:
+    """The positions of the columns that stay together: those under one spanner, if they can."""
+    units = []
+    for spanner, positions in groupby(range(start, len(strips)), lambda p: strips[p].spanner):
         run = list(positions)
-        for unit in [run] if spanner and sum(widths[p] for p in run) <= room else [[p] for p in run]:
-            if shares[-1] and sum(widths[p] for p in shares[-1] + unit) > room + 1e-9:
-                shares.append([])
-            shares[-1] += unit
-    return [stub + share for share in shares]
+        units += [run] if spanner and sum(widths[p] for p in run) <= room else [[p] for p in run]
+    return units
 
 
-def _widths(least: Sequence[float], most: Sequence[float]) -> list[float]:
+def _packed(units: Sequence[list[int]], widths: Sequence[float], room: float) -> list[list[int]]:
+    shares: list[list[int]] = [[]]
+    for unit in units:
+        if shares[-1] and sum(widths[p] for p in shares[-1] + unit) > room + 1e-9:
+            shares.append([])
+        shares[-1] += unit
+    return shares
+
+
+def _widths(least: Sequence[float], most: Sequence[float], page: float) -> list[float]:
     """Spare room first unwraps text, and then spreads the columns a little."""
-    if sum(most) <= PAGE:
-        total = min(PAGE, max(1.4 * sum(most), 0.6 * PAGE))
+    if sum(most) <= page:
+        total = min(page, max(1.4 * sum(most), 0.6 * page))
         return [width + (total - sum(most)) / len(most) for width in most]
     wanted = [high - low for low, high in zip(least, most, strict=True)]
-    share = (PAGE - sum(least)) / max(sum(wanted), 1e-9)
+    share = (page - sum(least)) / max(sum(wanted), 1e-9)
     return [low + share * want for low, want in zip(least, wanted, strict=True)]

@@ -36,7 +36,8 @@ class Notation:
 def notation(values: Iterable[float], decimals: int | None = None) -> Notation:
     """One notation for numbers that are read together: three digits for the typical one.
 
-    Whole numbers get no decimals, and the largest never gets more than five digits.
+    Whole numbers get no decimals. The largest gets up to five digits, where the typical one is much smaller
+    or where three digits would hardly tell the numbers apart.
     """
     if decimals is not None:
         return Notation(decimals)
@@ -50,6 +51,8 @@ def notation(values: Iterable[float], decimals: int | None = None) -> Notation:
         return Notation(0)
     # Round-off beside real values must not ask for more decimals.
     typical = _exponent(median(size for size in sizes if size > max(sizes) * 1e-9))
+    if len(sizes) > 2 and (span := max(sizes) - min(sizes)) > max(sizes) * 1e-9:
+        typical = min(typical, _exponent(span) + 1)
     return Notation(max(0, SIGNIFICANT - 1 - max(typical, largest - 2)))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ...text import markup
 from ..cells import Cell, Run
-from ..fitting import Part, fit
+from ..fitting import SHORT_TEXT, Part, ems, fit
 from ..layout import Layout
 
 # These faces give bold digits the width of plain ones, which keeps the best value in line.
@@ -17,10 +17,10 @@ STYLE = """<style>
 .mw-table .mw-note { margin: 0; font-size: .8em; opacity: .85; }
 .mw-table thead { border-bottom: 1px solid; }
 .mw-table tr, .mw-table th, .mw-table td { border: 0; background: none; }
-.mw-table th, .mw-table td { padding: .25em .5em; text-align: center; vertical-align: top; font-weight: 400; }
+.mw-table th, .mw-table td { padding: .25em .6em; text-align: center; vertical-align: top; font-weight: 400; }
 .mw-table thead th { vertical-align: bottom; }
 .mw-table .mw-text { text-align: left; }
-.mw-table .mw-number { white-space: nowrap; }
+.mw-table .mw-unbroken { white-space: nowrap; }
 .mw-table .mw-spanner { border-bottom: 1px solid; padding-bottom: .2em; }
 .mw-table .mw-group { text-align: left; font-style: italic; padding-top: .55em; }
 .mw-table .mw-grouped td:first-child { padding-left: 1.3em; }
@@ -65,8 +65,9 @@ def _part(part: Part) -> str:
     return "\n".join(lines)
 
 
-def _class(numeric: bool) -> str:
-    return "" if numeric else ' class="mw-text"'
+def _class(numeric: bool, unbroken: bool = False) -> str:
+    names = ["mw-text"] * (not numeric) + ["mw-unbroken"] * unbroken
+    return f' class="{" ".join(names)}"' if names else ""
 
 
 def _spanners(layout: Layout) -> str:
@@ -86,7 +87,7 @@ def _row(row: str | tuple[Cell, ...], layout: Layout) -> str:
 
 
 def _cell(cell: Cell, numeric: bool) -> str:
-    attribute = ' class="mw-number"' if cell.numbers else _class(numeric)
+    attribute = _class(numeric, unbroken=bool(cell.numbers) or ems(cell.text) < SHORT_TEXT)
     return f"<td{attribute}>{''.join(map(_run, cell.runs))}</td>"
 
 

@@ -6,9 +6,12 @@ from collections.abc import Iterable
 
 from ...text import is_wide
 from ..cells import Cell, Run
-from ..fitting import PADDING, PAGE, Part, ems, fit
+from ..fitting import PADDING, Part, ems, fit
 from ..layout import Layout
 
+WIDER_FACE = 1.1  # Computer Modern against Times.
+# A table that breaks across pages cannot be scaled, so it must fit the article class's 345 points as it is.
+NARROW_PAGE = 345 / WIDER_FACE
 _GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi - pi rho varsigma sigma tau "
     "upsilon varphi chi psi omega"
@@ -52,7 +55,9 @@ def _escaped(found: re.Match[str]) -> str:
 
 
 def fragment(layout: Layout) -> str:
-    body = "\n".join(_long(part) if part.long else _floating(part) for part in fit(layout))
+    parts = fit(layout)
+    long = any(part.long for part in parts)
+    body = "\n".join(map(_long, fit(layout, NARROW_PAGE)) if long else map(_floating, parts))
     needs = "% Needs \\usepackage{booktabs,graphicx,longtable}"
     if any(map(is_wide, body)):
         needs += ", and for its Chinese text \\usepackage{ctex} under XeLaTeX"
@@ -63,7 +68,7 @@ def _floating(part: Part) -> str:
     layout = part.layout
     lines = [
         r"\begin{table}[htbp]",
-        r"\centering",
+        r"\centering\setlength{\belowcaptionskip}{4pt}",
         *_numbering(part),
         _caption(part),
         rf"\sbox0{{{_type(part)}%",
@@ -109,7 +114,8 @@ def _caption(part: Part) -> str:
 
 
 def _type(part: Part) -> str:
-    return rf"\fontsize{{{part.size}}}{{{part.size + 2}}}\selectfont\setlength{{\tabcolsep}}{{{PADDING}em}}"
+    gap = 2 * PADDING if sum(part.widths) < NARROW_PAGE * 0.9 else PADDING
+    return rf"\fontsize{{{part.size}}}{{{part.size + 2}}}\selectfont\setlength{{\tabcolsep}}{{{gap}em}}"
 
 
 def _note(layout: Layout) -> str:
@@ -125,8 +131,9 @@ def _wrapped(text: str, width: float, part: Part, centred: bool, position: str =
     if ems(text) * part.size <= room + 0.01:
         return escape(text)
     side = r"\centering" if centred else r"\raggedright"
-    size = rf"{room / PAGE:.3f}\linewidth" if part.long else f"{room:.0f}pt"
-    return rf"\parbox[{position}]{{{size}}}{{{side}\strut\hspace{{0pt}}{escape(text)}\strut}}"
+    return (
+        rf"\parbox[{position}]{{{room * WIDER_FACE:.0f}pt}}{{{side}\strut\hspace{{0pt}}{escape(text)}\strut}}"
+    )
 
 
 def _line(fields: Iterable[str]) -> str:

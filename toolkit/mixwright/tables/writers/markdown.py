@@ -8,7 +8,9 @@ from ..cells import Cell, Run, as_spaces
 from ..layout import Layout
 
 # An entity is never markup, whereas Quarto acts on shortcodes and inline code even after a backslash.
-_MARKUP = re.compile(r"""[\\`*_{}\[\]<>#$&|@~^"']|(?<=-)-|(?<=\.)\.|(?<=:):|:(?=\S)|^[^\w\s]""", re.ASCII)
+_MARKUP = re.compile(
+    r"""[\\`*_{}\[\]<>#$&|@~^"']|(?<=-)[-?]|!$|(?<=\.)\.|(?<=:):|:(?=\S)|^[^\w\s]""", re.ASCII
+)
 _LIST_MARKER = re.compile(r"^(\w+)([.)])(?= |$)")
 
 

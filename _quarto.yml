@@ -1,0 +1,34 @@
+project:
+  type: website
+  output-dir: _site
+  render: ["reports/*.qmd"]
+  pre-render: reports/_prepare.py
+  # Word and PDF pages link to their tables too, and Quarto follows links in HTML only.
+  resources: ["reports/exhibits/*/tables*.*"]
+
+website:
+  title: mixwright
+  search: false
+  sidebar:
+    contents: "reports/*.qmd"
+
+execute:
+  # Freezing would miss a changed data file. mixwright's own cache goes by content.
+  freeze: false
+  cache: false
+  daemon: false
+  echo: false
+  output: asis
+
+format:
+  html:
+    theme: default
+    css: reports/_pages.css
+    html-math-method: mathml
+    toc: true
+    toc-depth: 3
+    format-links: false
+  docx:
+    reference-doc: reports/exhibits/_theme/reference.docx
+  typst:
+    template-partials: [reports/exhibits/_theme/typst-show.typ]

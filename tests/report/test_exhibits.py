@@ -1,0 +1,110 @@
+from dataclasses import replace
+from functools import partial
+
+import docx
+import numpy as np
+import openpyxl
+import pytest
+from matplotlib import rc_context
+from PIL import Image
+from samples import awkward_table, draw_line, line_plot, needs_chinese_font, scores
+
+from mixwright import MixwrightError
+from mixwright.figures import fonts, saving
+from mixwright.figures.picture import Picture
+from mixwright.figures.style import Plot, panels
+from mixwright.report import Document
+from mixwright.report.exhibits import write_exhibits
+from mixwright.workers import Workers
+
+
+def written(folder, *blocks, **options):
+    paths = write_exhibits(Document("Title", blocks, **options), folder, Workers())
+    return sorted(path.relative_to(folder).as_posix() for path in paths)
+
+
+def test_each_exhibit_gets_its_own_files_inside_the_folder(tmp_path):
+    assert written(tmp_path, scores(), scores(), awkward_table(), line_plot()) == [
+        *("figures/line.png", "figures/line.svg", "tables.docx", "tables.xlsx"),
+        *("tables/awkward.tex", "tables/scores-2.tex", "tables/scores.tex"),
+    ]
+    with Image.open(tmp_path / "figures/line.png") as image:
+        assert (round(image.info["dpi"][0]), image.width) == (300, 1890)
+
+
+def test_counting_goes_round_a_papers_own_numbers():
+    tables = [scores(), replace(scores(), number="S5"), scores(), replace(scores(), number="2")]
+    assert [table.number for table in Document("", tables).catalogue().tables] == ["1", "S5", "3", "2"]
+
+
+def test_synthetic_data_are_named_in_every_file(tmp_path):
+    source = line_plot().save(tmp_path / "ready.png")
+    written(tmp_path, scores(), line_plot(), Picture("ready", "", source), synthetic=True)
+    assert "Synthetic data" in docx.Document(tmp_path / "tables.docx").paragraphs[0].text
+    assert "Synthetic data" in openpyxl.load_workbook(tmp_path / "tables.xlsx").active["A1"].value
+    assert all(
+        "Synthetic data" in (tmp_path / name).read_text()
+        for name in ("tables/scores.tex", "figures/line.svg")
+    )
+    for name in ("line", "ready"):
+        with Image.open(tmp_path / f"figures/{name}.png") as image:
+            assert (np.asarray(image.convert("RGB"))[:50] == (0xB0, 0x3A, 0)).all(axis=2).sum() > 500
+
+
+def test_real_data_carry_no_such_mark():
+    assert b"Synthetic" not in line_plot().images("svg").files["svg"] and "Synthetic" not in str(scores())
+
+
+def test_a_changed_caption_redraws_nothing_but_changed_content_does(tmp_path, monkeypatch):
+    drawings, images = [], saving.images
+    monkeypatch.setattr(saving, "images", lambda *given: drawings.append(1) or images(*given))
+    monkeypatch.setattr(draw_line, "__module__", "mixwright.figures.style")
+    monkeypatch.setattr("mixwright.figures.style.draw_line", draw_line, raising=False)
+    counts = []
+    for label, caption in [("cached", "One"), ("cached", "Two"), ("other", "Two")]:
+        written(tmp_path, line_plot(label, caption))
+        counts.append(len(drawings))
+    assert counts == [1, 1, 2]
+
+
+def test_a_users_own_drawing_is_never_served_stale(tmp_path):
+    labels = ["before", "after"]
+    plot = Plot("own", "", lambda: draw_line(labels.pop(0)))
+    written(tmp_path, plot)
+    written(tmp_path, plot)
+    assert "after" in (tmp_path / "figures/own.svg").read_text()
+
+
+@needs_chinese_font
+@pytest.mark.parametrize("suffix", ["png", "svg", "pdf", "tiff"])
+def test_chinese_superscripts_and_minus_signs_all_have_glyphs(suffix, caplog):
+    assert line_plot("温度 (°C, m⁻³) $x$").images(suffix).missing == ""
+    assert not caplog.records
+
+
+def test_without_a_font_one_message_says_which_to_install(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr(fonts, "families", lambda: ["DejaVu Sans"])
+    written(tmp_path, line_plot("温度"), line_plot("强度"))
+    (message,) = caplog.messages
+    assert "温" in message and "Noto Sans CJK" in message
+
+
+def test_labels_are_never_mathematics_whatever_the_users_settings():
+    with rc_context({"text.usetex": True}):
+        svg = line_plot("$x_1$ & 5% \\bad{\x07").images("svg").files["svg"].decode()
+    assert "$x_1$ &amp; 5% \\bad{ " in svg and "10⁻⁵" in svg and "mathdefault" not in svg
+
+
+def test_a_crowd_of_points_stays_small_as_a_vector_file():
+    def draw(count):
+        figure, (axes,) = panels(height=1)
+        axes.scatter(*np.random.default_rng(0).random((2, count)), s=1)
+        return figure
+
+    few, many = (Plot("p", "", partial(draw, count)).images("svg").files["svg"] for count in (100, 20_000))
+    assert b"<image" not in few and b"<image" in many and len(many) < 500_000
+
+
+def test_a_file_that_is_no_image_is_named(tmp_path):
+    with pytest.raises(MixwrightError, match=r"absent\.png.*PNG, JPEG or TIFF"):
+        written(tmp_path, Picture("p", "", tmp_path / "absent.png"))
