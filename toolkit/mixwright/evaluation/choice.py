@@ -12,7 +12,8 @@ def choose(predictions: Floats, measured: Floats) -> Floats:
     """Weights in tenths, summing to 1, for predictions (models, rows).
 
     It starts from the best single model and moves a tenth at a time to whichever model lowers the squared
-    error most. A blend is harder to explain than one model, so each further model must take LEAST_GAIN off it.
+    error most. A blend is harder to explain than one model, so each further model must take LEAST_GAIN off
+    it.
     """
     errors = (predictions - measured) / (np.abs(predictions - measured).max() or 1)
     products = errors @ errors.T

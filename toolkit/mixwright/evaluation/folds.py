@@ -85,7 +85,7 @@ def three_way(groups: Ints, shares: tuple[float, float], repeat: int, random: np
 def _drawn(
     groups: Ints, among: Bools, rows: float, random: np.random.Generator, spare: int = 2, least: int = 1
 ) -> Bools:
-    """Random whole groups until they hold `rows` rows: at least `least` groups, and all but `spare` at most."""
+    """Random whole groups until they hold `rows` rows. It takes at least `least`, and leaves `spare`."""
     names, sizes = np.unique(groups[among], return_counts=True)
     order = random.permutation(len(names))
     count = int(np.searchsorted(np.cumsum(sizes[order]), math.ceil(rows - 1e-9))) + 1

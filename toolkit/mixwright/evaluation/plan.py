@@ -40,7 +40,7 @@ PRESETS = {
 
 @dataclass(frozen=True)
 class Plan:
-    """`data` holds the rows that have every factor and some response, and a column for each of `responses`."""
+    """`data` has the rows with every factor and some response, and a column for each of `responses`."""
 
     settings: CompareSettings
     models: dict[str, Model]

@@ -19,9 +19,9 @@ from .plan import Plan, make_plan
 from .scoring import SCORES, Scored
 
 _SPREADS = [f"{key}_sd" for key in SCORES]
+_TRUST = ["train_r2", "half_width", "coverage", "p_mean", "skilful"]
 COLUMNS = {
-    "metrics": ["response", "model", *SCORES, *_SPREADS, "n", "groups", "train_r2"]
-    + ["half_width", "coverage", "p_mean", "skilful"],
+    "metrics": ["response", "model", *SCORES, *_SPREADS, "n", "groups", *_TRUST],
     "fold_metrics": ["response", "model", "repeat", "fold", "n", *SCORES],
     "predictions": ["response", "model", "repeat", "fold", "row", "measured", "predicted"],
     "pairwise": ["response", "first", "second", "difference", "t", "p", "p_holm"],

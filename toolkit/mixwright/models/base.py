@@ -50,6 +50,7 @@ class Model(MultiOutputMixin, RegressorMixin, BaseEstimator):
 
     name: ClassVar[str]
     label: ClassVar[str]
+    about: ClassVar[str] = ""
     joint: ClassVar[bool] = False  # Whether one fit serves all responses.
     space: ClassVar[dict[str, Dimension]] = {}  # What tuning may vary.
     shortlist: ClassVar[tuple[dict[str, Any], ...]] = ()  # What light tuning tries besides the defaults.
@@ -58,6 +59,10 @@ class Model(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def train(self, data: Training) -> Fit:
         """Fit to one response, or to all of them if the model is joint. It changes nothing in `self`."""
         raise NotImplementedError
+
+    def summary(self, rows: int) -> str:
+        """What a methods section says about the model besides its options, for a table of this size."""
+        return self.about
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Text and Categorical columns of a data frame are categories. NaN in `y` drops that value only.

@@ -20,6 +20,7 @@ class Boosting(Model):
 
     name = "xgboost"
     label = "XGBoost"
+    about = "gradient-boosted trees on the squared error"
     space = {
         "learning_rate": Range(0.01, 0.3, log=True),
         "n_estimators": Range(50, 300),

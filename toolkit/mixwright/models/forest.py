@@ -17,6 +17,7 @@ class Forest(Model):
 
     name = "rf"
     label = "Random forest"
+    about = "regression trees on bootstrap samples, with every factor tried at each split"
     space = {
         "n_estimators": Range(50, 500),
         "max_depth": Range(5, 50),
@@ -70,4 +71,5 @@ class ExtraTrees(Forest):
 
     name = "extra-trees"
     label = "Extra trees"
+    about = "regression trees on all training rows, with thresholds drawn at random"
     random_thresholds = True

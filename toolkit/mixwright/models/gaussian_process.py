@@ -42,6 +42,20 @@ class GaussianProcess(Model):
     def __init__(self, random_state: int = 42) -> None:
         self.random_state = random_state
 
+    def summary(self, rows: int) -> str:
+        text = (
+            f"a linear trend, {len(SHARPNESS)} RBF kernels of different widths, a term shared within a "
+            "group, and noise, with a length scale and a bend towards the logarithm for each factor, set "
+            "by maximum a posteriori"
+        )
+        if rows > BLOCK_ROWS:
+            text += f" on up to {MOST_BLOCKS} blocks of at most {BLOCK_ROWS} rows"
+        if rows > MOST_CENTRES:
+            text += (
+                f"; past {MOST_CENTRES} training rows it was approximated by a subset of that many regressors"
+            )
+        return text
+
     def train(self, data: Training) -> Fit:
         encoding = Encoding.fit(data.X, data.schema.counts, "range")
         centre, scale = location_and_scale(data.Y)

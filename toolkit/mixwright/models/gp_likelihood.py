@@ -2,7 +2,8 @@
 
 The covariance of two rows is a sum of: RBF terms of several widths over one set of length scales, a
 linear term, a term that rows of the same group share, and noise. Their mix is learned, so the process can
-be as smooth as an RBF kernel or as rough as a Matérn kernel, yet keeps the product form that exact SHAP needs.
+be as smooth as an RBF kernel or as rough as a Matérn kernel, yet keeps the product form that exact SHAP
+needs.
 """
 
 from dataclasses import dataclass

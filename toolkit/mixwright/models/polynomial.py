@@ -17,6 +17,7 @@ class Mean(Model):
 
     name = "mean"
     label = "Mean"
+    about = "the mean of the training rows"
 
     def train(self, data: Training) -> Fit:
         return Fit(Surrogate(data.Y.mean(axis=0)), parameters=1)
@@ -27,6 +28,7 @@ class Linear(Model):
 
     name = "linear"
     label = "Linear model"
+    about = "least squares on each factor"
 
     def products(self, encoding: Encoding) -> tuple[Ints, Ints]:
         """The pairs of inputs whose products are terms too."""
@@ -57,6 +59,7 @@ class Quadratic(Linear):
 
     name = "quadratic"
     label = "Quadratic surface"
+    about = "least squares on each factor, its square and the products of two"
 
     def products(self, encoding: Encoding) -> tuple[Ints, Ints]:
         first, second = np.triu_indices(len(encoding.source))

@@ -24,6 +24,7 @@ class SupportVectors(Model):
 
     name = "svr"
     label = "Support vector regression"
+    about = "an RBF kernel on standardised factors"
     most_rows = 3000
     space = {
         "C": Range(0.1, 1000.0, log=True),

@@ -1,0 +1,5 @@
+"""The `mixwright` command."""
+
+from .entry import main
+
+__all__ = ["main"]

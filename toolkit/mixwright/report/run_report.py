@@ -1,0 +1,78 @@
+"""A run's whole report: findings first, then each stage, the methods and the checklists."""
+
+from importlib import import_module
+from pathlib import PurePath
+from typing import Any
+
+from ..study.dataset import Dataset
+from ..tables.comparison import left_out_table
+from .blocks import Block, Bullets, Heading, Ref, Section, paragraph
+from .checklists import checklists
+from .document import Document
+from .words import counted, listed
+
+
+def run_report(dataset: Dataset, stages: dict[str, Any], info: dict[str, Any]) -> Document:
+    spec = dataset.spec
+    sections = {name: section(name, dataset, result) for name, result in stages.items()}
+    left_out = _left_out(dataset) if "compare" in stages else []
+    blocks: list[Block] = [Heading("Findings", 1), paragraph(_scope(dataset))]
+    blocks += [block for each in sections.values() for block in each.findings]
+    blocks += [paragraph(reason) for reason in info["skipped"].values()]
+    for each in sections.values():
+        blocks += [Heading(each.title, 1), *each.body] if each.body else []
+    blocks += [Heading("Methods", 1), Heading("Source of the data"), *_provenance(dataset), *left_out]
+    for each in sections.values():
+        blocks += [Heading(each.title), *each.methods] if each.methods else []
+    blocks += [Heading("Software"), paragraph(_software(info))]
+    if "compare" in stages and stages["compare"].models:
+        blocks += [Heading("Appendix: reporting checklists", 1), *checklists(dataset, stages, info)]
+    title = spec.title or f"Study of {listed(map(spec.label, spec.responses))}"
+    return Document(title, blocks, "Synthetic data" if spec.synthetic else "", spec.synthetic)
+
+
+def section(stage: str, dataset: Dataset, result: Any) -> Section:
+    return import_module(f".sections.{stage}", __package__).section(dataset, result)
+
+
+def _scope(dataset: Dataset) -> str:
+    spec, rows, groups = dataset.spec, len(dataset.frame), dataset.groups.nunique()
+    size = counted(rows, "synthetic row" if spec.synthetic else "row")
+    size += f" in {counted(groups, 'independent group')}" if groups < rows else ""
+    gaps = dataset.left_out()["row"].nunique()
+    lacking = f" {counted(gaps, 'row lacks', 'rows lack')} a value that some response needs." if gaps else ""
+    return (
+        f"This study relates {counted(len(spec.factors), 'factor')} to "
+        f"{listed(map(spec.label, spec.responses))}, from {size}.{lacking}"
+    )
+
+
+def _provenance(dataset: Dataset) -> list[Block]:
+    spec = dataset.spec
+    # The name alone: a path would tell a reader about the author's machine.
+    source = (
+        f"The data were read from {PurePath(spec.data).name}."
+        if spec.data
+        else "The data were given as a data frame."
+    )
+    credit = f" Credit: {spec.credit.rstrip('.')}." if spec.credit else ""
+    notes: list[Block] = [Bullets([paragraph(note) for note in dataset.notes])] if dataset.notes else []
+    return [paragraph(source + credit), *notes]
+
+
+def _left_out(dataset: Dataset) -> list[Block]:
+    if (rows := dataset.left_out()).empty:
+        return [paragraph("No row was left out.")]
+    table = left_out_table(dataset.spec, rows)
+    return [
+        paragraph("A missing response drops a row for that response only; ", Ref(table), " counts them."),
+        table,
+    ]
+
+
+def _software(info: dict[str, Any]) -> str:
+    versions = listed(f"{name} {version}" for name, version in info["libraries"].items())
+    return (
+        f"Every number was computed by mixwright {info['mixwright']} with seed {info['seed']}, from data "
+        f"with the SHA-256 hash {info['data_hash'][:12]}…. Installed were {versions}."
+    )

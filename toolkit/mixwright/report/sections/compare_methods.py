@@ -1,0 +1,130 @@
+"""The methods of the compare stage, written from the run's own settings."""
+
+from typing import Any
+
+from ...evaluation.comparison import Comparison
+from ...models import label, make
+from ...models.registry import MODELS
+from ...models.space import Choice, Dimension
+from ...study.dataset import Dataset
+from ...tables.numbers import percent
+from ...tables.protocol import protocol, search
+from ..blocks import Block, Bullets, Paragraph, Strong, paragraph
+from ..words import listed
+
+
+def methods(dataset: Dataset, result: Comparison) -> list[Block]:
+    names = [name for name in result.metrics["model"].unique() if name != "auto"]
+    rows = int(result.metrics["n"].max())
+    return [
+        paragraph(f"{splitting(dataset, result)} {scaling(result.settings)} The models were:"),
+        Bullets([_model(name, result.settings, rows) for name in names]),
+        paragraph(" ".join(filter(None, [tuning(result), choosing(result.settings)]))),
+        paragraph(f"{measures(result)} {testing(result)} {intervals(result.settings)}"),
+    ]
+
+
+def splitting(dataset: Dataset, result: Comparison) -> str:
+    return (
+        f"All models were scored on the same splits, by {protocol(result)} (seed {dataset.spec.seed}). "
+        f"{grouping(dataset, result)}"
+    )
+
+
+def grouping(dataset: Dataset, result: Comparison) -> str:
+    if not result.settings["grouped"]:
+        return "Rows were split at random, so rows of one group could fall on both sides of a split."
+    if group := dataset.spec.group:
+        return (
+            f"Rows with the same factor settings, or the same {listed(map(dataset.spec.label, group))}, "
+            "were never split."
+        )
+    return "Rows with the same factor settings were never split."
+
+
+def scaling(settings: dict[str, Any]) -> str:
+    steps = "Scaling, tuning and early stopping" if settings["nested"] else "Scaling and early stopping"
+    return f"Categories were coded as 0/1 columns. {steps} used training rows only."
+
+
+def _model(name: str, settings: dict[str, Any], rows: int) -> Paragraph:
+    if name not in MODELS:
+        return paragraph(Strong(name), ": an estimator supplied by the authors, used as given.")
+    given = settings["options"].get(name, {})
+    model = make(name, **given)
+    searched = model.space.keys() - given.keys() if settings["tuning"] in ("ga", "optuna") else set()
+    searched |= {
+        key for options in model.shortlist for key in options if settings["tuning"] == "light"
+    } - given.keys()
+    options = [
+        f"{key} tuned{_range(model.space[key]) if settings['tuning'] != 'light' else ''}"
+        if key in searched
+        else f"{key} = {value}"
+        for key, value in model.get_params().items()
+        if key != "random_state" and value is not None
+    ]
+    text = "; ".join(filter(None, [model.summary(rows), ", ".join(options)]))
+    return paragraph(Strong(label(name)), f": {text}.")
+
+
+def _range(dimension: Dimension) -> str:
+    if isinstance(dimension, Choice):
+        return f" among {'/'.join(map(str, dimension.values))}"
+    return f" in {dimension.low:g}–{dimension.high:g}" + (" (log)" if dimension.log else "")
+
+
+def tuning(result: Comparison) -> str:
+    settings = result.settings
+    where = (
+        "by their squared error on inner folds of each split's training rows"
+        if settings["nested"]
+        else "once, on all rows, so that the scores of tuned models are optimistic"
+    )
+    if settings["tuning"] == "default" or (result.tuned.empty and settings["tuning"] != "light"):
+        return "No options were tuned."
+    if settings["tuning"] == "light":
+        return f"Options marked as tuned were picked from a short list {where}."
+    ga = settings["ga"]
+    detail = (
+        f"tournaments of {ga['tournament']}, uniform crossover at {ga['crossover']:g}, mutation at "
+        f"{ga['mutation']:g} per gene, one elite; a candidate far behind the best stopped early"
+        if settings["tuning"] == "ga"
+        else "median pruning after each fold"
+    )
+    return f"Options were tuned by {search(settings, settings['tuning'])} ({detail}), {where}."
+
+
+def choosing(settings: dict[str, Any]) -> str:
+    use = "that choice" if settings["use"] == "auto" else f"{label(settings['use'])}, as the study asks"
+    return (
+        f"“{label('auto')}” takes the model, or the blend of models weighted in tenths, with the least "
+        "squared error on inner folds; it was made afresh in each split, from training rows alone. "
+        f"Explanations, predictions and recipes use {use}, refitted to all rows."
+    )
+
+
+def measures(result: Comparison) -> str:
+    averaged = ", then averaged over repeats" if result.settings["repeats"] > 1 else ""
+    return (
+        "R² is 1 − SSE/SST. It, RMSE, MAE, MAPE, bias and the percentiles of the absolute error were "
+        f"computed over all test rows of a repeat{averaged}."
+    )
+
+
+def testing(result: Comparison) -> str:
+    test = (
+        (
+            "the corrected resampled t-test of Nadeau and Bengio, which allows for splits that share "
+            "training rows"
+        )
+        if len(result.splits) > 1
+        else "a paired t-test on the squared errors of the test groups"
+    )
+    return f"Models were compared pairwise by {test}, with Holm's adjustment."
+
+
+def intervals(settings: dict[str, Any]) -> str:
+    return (
+        f"The {percent(settings['coverage'])} prediction intervals are cross-conformal: a quantile of the "
+        "errors on test rows, widened for rows that lie far from any studied one."
+    )

@@ -1,0 +1,1 @@
+"""Results folders: plain CSV, JSON and arrays, so that opening one runs nothing from it."""

@@ -1,0 +1,62 @@
+"""Data frames as CSV files that come back exactly, and that no spreadsheet takes for formulas."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+
+from ..study.cells import escape_cell, unescape_cell
+
+
+def as_csv(frame: pd.DataFrame) -> str:
+    """At full precision, with names and text escaped."""
+    escaped = {
+        escape_cell(str(name)): column
+        if pd.api.types.is_numeric_dtype(column)
+        else _each(column, escape_cell)
+        for name, column in frame.items()
+    }
+    return pd.DataFrame(escaped).to_csv(index=False, lineterminator="\n")
+
+
+def write_frame(frame: pd.DataFrame, path: Path) -> list[str]:
+    """Returns the kind of each column, which `read_frame` needs."""
+    text = as_csv(frame)
+    # Excel reads UTF-8 only after a byte-order mark. ASCII needs none, and other readers prefer none.
+    path.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    return [_kind(column) for _, column in frame.items()]
+
+
+def read_frame(path: Path, kinds: list[str]) -> pd.DataFrame:
+    if not kinds:
+        return pd.DataFrame()
+    frame = pd.read_csv(
+        path,
+        encoding="utf-8-sig",
+        dtype={index: _TYPES[kind] for index, kind in enumerate(kinds)},
+        keep_default_na=False,
+        na_values={index: [""] for index, kind in enumerate(kinds) if kind in ("float", "text or missing")},
+        float_precision="round_trip",
+        skip_blank_lines=False,
+    )
+    columns = {
+        unescape_cell(name): _each(column, unescape_cell).astype(column.dtype) if "text" in kind else column
+        for (name, column), kind in zip(frame.items(), kinds, strict=True)
+    }
+    return pd.DataFrame(columns)
+
+
+_TYPES = {"float": float, "int": "int64", "bool": bool, "text": str, "text or missing": str}
+
+
+def _kind(column: pd.Series) -> str:
+    kind = {"f": "float", "i": "int", "u": "int", "b": "bool"}.get(column.infer_objects().dtype.kind)
+    return kind or ("text or missing" if column.isna().any() else "text")
+
+
+def _each(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    """Changes each distinct text once, since long tidy frames repeat a few names."""
+    changed = {
+        value: change(value) if isinstance(value, str) else value for value in column.dropna().unique()
+    }
+    return column.astype(object).map(changed)
