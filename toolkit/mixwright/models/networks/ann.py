@@ -29,6 +29,10 @@ class TwoLayerNetwork(Model):
         "learning_rate": Range(1e-4, 0.1, log=True),
         "alpha": Range(1e-4, 0.1, log=True),
     }
+    shortlist = (
+        {"width_1": 64, "width_2": 64, "learning_rate": 0.01, "alpha": 0.01},
+        {"width_1": 64, "width_2": 64, "learning_rate": 0.003, "alpha": 0.1},
+    )
 
     def __init__(
         self,

@@ -64,7 +64,9 @@ class SigmoidNetwork(Model):
         widths = [len(scaler.encoding.source), options.whole("hidden", 1, WIDEST), data.Y.shape[1]]
         layers = Layers(widths, "sigmoid", options.choice("output", ["sigmoid", "linear"]), dtype)
         loss = Loss(layers, 0.5, options.at_least_zero("alpha"))
-        rule = Momentum(layers, options.positive("learning_rate"), options.share("momentum"))
+        rule = Momentum(
+            layers, options.positive("learning_rate") / _steepness(layers), options.share("momentum")
+        )
         most = options.whole("max_epochs", 1, MOST_STEPS)
         with steady_arithmetic():
             curves = self._start(layers, rows, random)
@@ -94,12 +96,14 @@ class _SearchedNetwork(SigmoidNetwork):
         max_epochs: int = 5000,
         population: int = 50,
         iterations: int = 500,
+        tolerance: float = 1e-6,
         bound: float = 3.0,
         random_state: int | None = 0,
     ) -> None:
         super().__init__(hidden, output, solver, learning_rate, momentum, alpha, max_epochs, random_state)
         self.population = population
         self.iterations = iterations
+        self.tolerance = tolerance
         self.bound = bound
 
     def _start(self, layers: Layers, rows: Rows, random: np.random.Generator) -> Curves:
@@ -107,7 +111,7 @@ class _SearchedNetwork(SigmoidNetwork):
         size, iterations = options.whole("population", 5, 10_000), options.whole("iterations", 1, MOST_STEPS)
         high = np.full(len(layers.parameters), options.positive("bound"))
         swarm = self.swarm(lambda points: population_errors(points, layers, rows), -high, high, size, random)
-        found = swarm.minimise(iterations)
+        found = swarm.minimise(iterations, options.at_least_zero("tolerance"))
         layers.parameters[:] = found.point
         return {"search": found.curve}
 
@@ -126,6 +130,11 @@ class BeetleNetwork(_SearchedNetwork):
     name = "dbo-bp"
     label = "DBO-BP"
     swarm = Beetles
+
+
+def _steepness(layers: Layers) -> float:
+    """The curvature of a linear output grows with each hidden unit, until descent would diverge."""
+    return 1 + layers.widths[1] / 2 if layers.activations[-1] == "linear" else 1
 
 
 def population_errors(points: Floats, layers: Layers, rows: Rows) -> Floats:

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats
-from ...errors import MixwrightError
+from ...errors import MixwrightError, quoted
 from ...study.schema import Schema
 from ..encoding import Encoding
 from ..forms import Network
@@ -25,6 +25,8 @@ from ..surrogate import Part, Surrogate
 def keras_inputs(schema: Schema, frame: pd.DataFrame) -> pd.DataFrame:
     """What an exported model is fed: the factors in order and unscaled, with a 0/1 column for each level."""
     codes = schema.codes(frame)
+    if gaps := [name for name, column in zip(schema.names, codes.T, strict=True) if np.isnan(column).any()]:
+        raise MixwrightError(f"A value of {quoted(gaps)} is missing. Fill it in or drop the row.")
     names = [
         f"{name}={level}" if name in schema.levels else name
         for name in schema.names

@@ -108,9 +108,8 @@ def _relu(layer: Any, width: int) -> Layer:
 
 
 def _normalization(layer: Any, width: int) -> Layer:
-    arrays = _arrays(layer)  # Empty unless the layer was adapted to data.
-    mean = np.asarray(arrays.get("mean", layer.input_mean), dtype=float)
-    sd = np.maximum(np.sqrt(arrays.get("variance", layer.input_variance)), _SMALLEST_SD)
+    mean, variance = (np.asarray(each).astype(float) for each in (layer.mean, layer.variance))
+    sd = np.maximum(np.sqrt(variance), _SMALLEST_SD)
     return _scaling(width, sd, mean) if layer.invert else _scaling(width, 1 / sd, -mean / sd)
 
 

@@ -32,12 +32,12 @@ class Rows:
 
 @dataclass(frozen=True)
 class Scaler:
-    """A network is fitted to (y − centre) / scale. `varies` is False for a constant response."""
+    """A network is fitted to (y − centre) / scale. `constant` is NaN for each response that varies."""
 
     encoding: Encoding
     centre: Floats
     scale: Floats
-    varies: Bools
+    constant: Floats
 
     @classmethod
     def fit(cls, data: Training, factors: Scaling, responses: Scaling) -> "Scaler":
@@ -45,14 +45,13 @@ class Scaler:
         if empty := [k + 1 for k, column in enumerate(columns) if not len(column)]:
             raise MixwrightError(f"Response {empty[0]} has no value in the training rows. Leave it out.")
         centre, scale = np.hstack([location_and_scale(column, responses) for column in columns])
-        varies = np.array([np.ptp(column) > 0 for column in columns])
-        centre = np.where(varies, centre, [column[0, 0] for column in columns])
-        return cls(Encoding.fit(data.X, data.schema.counts, factors), centre, scale, varies)
+        constant = np.array([np.nan if np.ptp(column) else column[0, 0] for column in columns])
+        return cls(_encoding(data, factors), centre, scale, constant)
 
     def within(self, low: float, high: float) -> "Scaler":
         """Targets that lay between 0 and 1 lie between `low` and `high`."""
         scale = self.scale / (high - low)
-        return replace(self, centre=self.centre - low * scale * self.varies, scale=scale)
+        return replace(self, centre=self.centre - low * scale, scale=scale)
 
     def rows(self, data: Training, dtype: type = np.float32) -> Rows:
         inputs = np.column_stack([self.encoding.apply(data.X), np.ones(len(data.X))])
@@ -61,7 +60,16 @@ class Scaler:
         return Rows(inputs.astype(dtype), targets.astype(dtype), None if known.all() else known.astype(dtype))
 
     def surrogate(self, layers: Layers) -> Surrogate:
-        return Surrogate.of(self.encoding, layers.network(), self.centre, self.scale * self.varies)
+        varies = np.isnan(self.constant)
+        centre = np.where(varies, self.centre, self.constant)
+        return Surrogate.of(self.encoding, layers.network(), centre, self.scale * varies)
+
+
+def _encoding(data: Training, scaling: Scaling) -> Encoding:
+    """A constant number becomes exactly 0. Adam would blow a mean's rounding error up into an effect."""
+    encoding = Encoding.fit(data.X, data.schema.counts, scaling)
+    constant = (np.ptp(data.X, axis=0)[encoding.source] == 0) & (encoding.level < 0)
+    return replace(encoding, centre=np.where(constant, data.X[0, encoding.source], encoding.centre))
 
 
 def silence_idle_inputs(layers: Layers, rows: Rows) -> None:

@@ -9,7 +9,7 @@ from ...arrays import Floats
 
 Objective = Callable[[Floats], Floats]  # From points (m, d) to the m values to be minimised.
 
-_TOLERANCE, _WINDOW = 1e-6, 50
+_WINDOW = 50
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ class Swarm:
         self.evaluations += len(trials)
         return values
 
-    def minimise(self, iterations: int) -> Found:
-        """Stops sooner if 50 iterations together gain less than 1e-6."""
+    def minimise(self, iterations: int, tolerance: float = 0.0) -> Found:
+        """Stops sooner if 50 iterations together gain less than `tolerance`."""
         curve = [float(self.values.min())]
         for iteration in range(1, iterations + 1):
             self.iterate(iteration, iterations)
             curve.append(float(self.values.min()))
-            if iteration >= _WINDOW and curve[-1 - _WINDOW] - curve[-1] < _TOLERANCE:
+            if iteration >= _WINDOW and curve[-1 - _WINDOW] - curve[-1] < tolerance:
                 break
         return Found(self.best.copy(), curve, self.evaluations)
