@@ -7,7 +7,6 @@ import openpyxl
 import pytest
 from matplotlib import rc_context
 from PIL import Image
-from samples import awkward_table, draw_line, line_plot, needs_chinese_font, scores
 
 from mixwright import MixwrightError
 from mixwright.figures import fonts, saving
@@ -16,6 +15,7 @@ from mixwright.figures.style import Plot, panels
 from mixwright.report import Document
 from mixwright.report.exhibits import write_exhibits
 from mixwright.workers import Workers
+from samples import awkward_table, draw_line, line_plot, needs_chinese_font, scores
 
 
 def written(folder, *blocks, **options):

@@ -9,9 +9,9 @@ from pathlib import Path
 import docx
 import pypdf
 import pytest
-from samples import line_plot, needs_quarto, scores
 
 from mixwright.report import Page, Ref, paragraph
+from samples import line_plot, needs_quarto, scores
 
 ROOT = Path(__file__).parents[2]
 PAGE = """---

@@ -7,6 +7,11 @@ from dataclasses import replace
 import docx
 import pypdf
 import pytest
+
+from mixwright import MixwrightError
+from mixwright.report import Bullets, Code, Document, Heading, Ref, Strong, paragraph
+from mixwright.report.quarto import missing_quarto, render
+from mixwright.workers import Workers
 from samples import (
     AWKWARD,
     awkward_table,
@@ -17,11 +22,6 @@ from samples import (
     scores,
     squeezed,
 )
-
-from mixwright import MixwrightError
-from mixwright.report import Bullets, Code, Document, Heading, Ref, Strong, paragraph
-from mixwright.report.quarto import missing_quarto, render
-from mixwright.workers import Workers
 
 FORMATS = ("html", "docx", "pdf")
 ALL = " ".join(AWKWARD)
@@ -67,10 +67,10 @@ def reports(document, tmp_path_factory):
 @needs_quarto
 @pytest.mark.parametrize("kind", FORMATS)
 def test_awkward_text_comes_out_as_it_is_in_every_place(reports, kind):
-    text = squeezed(text_of(reports[kind]))
+    text = squeezed(text_of(reports[kind])).replace("•", "")
     # Title, subtitle, heading, code, bullets, paragraphs, two captions and a note; then the cells.
     assert text.count(squeezed(ALL)) == 9
-    assert squeezed("".join(f"{cell}{row}" for row, cell in enumerate(AWKWARD))) in text.replace("textn", "")
+    assert squeezed("".join(f"{cell}{row}" for row, cell in enumerate(AWKWARD))) in text
 
 
 @needs_quarto

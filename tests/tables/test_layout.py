@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import big_table, scores
 
 import mixwright as mw
 from mixwright.tables import Column, Table
 from mixwright.tables.fitting import PAGE, fit
 from mixwright.tables.layout import lay_out
+from samples import big_table, scores
 
 
 def texts(table, column):

@@ -9,9 +9,9 @@ import openpyxl
 import pandas as pd
 import pypdf
 import pytest
-from samples import AWKWARD, awkward_table, big_table, needs_quarto, scores, squeezed
 
 from mixwright.tables import table
+from samples import AWKWARD, awkward_table, big_table, needs_quarto, scores, squeezed
 
 SUFFIXES = (".docx", ".xlsx", ".tex", ".html", ".md", ".txt")
 
@@ -101,7 +101,8 @@ def test_latex_for_latin_and_greek_text_is_plain_ascii():
 def test_latex_compiles_and_stays_within_the_margins(tmp_path):
     greek = table(pd.DataFrame({"x": ["αβγδεζηθικλμνξοπρςστυφχψω", "ΑΒΓΔΘΛΞΠΣΦΨΩ é ü ℃ ‰ ₂"]}), number="S5")
     body = "\n\\clearpage\n".join(t.to_latex() for t in (scores(), awkward_table(), greek, big_table()))
-    source = rf"\documentclass{{article}}\usepackage{{booktabs,graphicx,longtable}}\begin{{document}}{body}\end{{document}}"
+    preamble = r"\documentclass{article}\usepackage{booktabs,graphicx,longtable}"
+    source = rf"{preamble}\begin{{document}}{body}\end{{document}}"
     (tmp_path / "t.tex").write_text(source, encoding="utf-8")
     log = subprocess.run(
         ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, check=True

@@ -23,8 +23,8 @@ def families() -> list[str]:
 def report_missing(characters: str) -> None:
     if characters:
         logging.getLogger("mixwright").warning(
-            f'No font for figures has "{"".join(sorted(set(characters)))[:12]}", so they show boxes there. For '
-            "Chinese, Japanese or Korean, install Noto Sans CJK (apt install fonts-noto-cjk, or conda install "
-            f"font-ttf-noto-cjk) and delete the old list of fonts in {get_cachedir()}. "
+            f'No font for figures has "{"".join(sorted(set(characters)))[:12]}", so they show boxes there. '
+            "For Chinese, Japanese or Korean, install Noto Sans CJK (apt install fonts-noto-cjk, or conda "
+            f"install font-ttf-noto-cjk) and delete the old list of fonts in {get_cachedir()}. "
             "Or give the column another label in the study."
         )

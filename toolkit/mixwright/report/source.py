@@ -24,13 +24,13 @@ _HARMLESS_CODE = re.compile(r"[^`{}\x00-\x1f]+")
 
 
 def escape(text: str) -> str:
-    """Pandoc lets --, ... and a leading dash through to Typst as markup. A value that shows nothing ends that."""
+    """Pandoc lets --, ... and a leading dash reach Typst as markup, unless something comes between."""
     return re.sub("(?=&#(45|46|63);)", "`#none;`{=typst}", markdown.escape(text))
 
 
 def title_block(title: str, subtitle: str, target: str) -> str:
     if target == "html":
-        return f'<header><h1 class="title">{markup(title)}</h1><p class="subtitle">{markup(subtitle)}</p></header>'
+        return f'<h1 class="title">{markup(title)}</h1><p class="subtitle">{markup(subtitle)}</p>'
     if target == "typst":
         name = typst.string(title)
         return raw_block(

@@ -75,9 +75,9 @@ def _side(numeric: bool) -> str:
 
 
 def _spanners(layout: Layout) -> str:
-    ruled = "block(width: 100%, stroke: (bottom: 0.4pt), outset: (bottom: 0.36em), {})"
+    ruled = "block(width: 100%, stroke: (bottom: 0.4pt), outset: (bottom: 0.36em), {})".format
     return "".join(
-        f"table.cell(colspan: {count}, align: bottom + center, {ruled.format(string(text)) if text else '[]'}), "
+        f"table.cell(colspan: {count}, align: bottom + center, {ruled(string(text)) if text else '[]'}), "
         for text, _, count in layout.spanners
     )
 
@@ -85,8 +85,8 @@ def _spanners(layout: Layout) -> str:
 def _row(row: str | tuple[Cell, ...], layout: Layout) -> str:
     if isinstance(row, str):
         # As a subheader it is never left alone at the foot of a page, and comes again on the next.
-        title = f"table.cell(colspan: {len(layout.strips)}, align: left, inset: (top: 0.6em), emph({string(row)}))"
-        return f"table.header(level: 2, {title}),"
+        place = f"colspan: {len(layout.strips)}, align: left, inset: (top: 0.6em)"
+        return f"table.header(level: 2, table.cell({place}, emph({string(row)}))),"
     cells = [f"[{''.join(map(_run, cell.runs))}]" for cell in row]
     if layout.headings and not layout.strips[0].numeric:
         cells[0] = f"pad(left: 0.6em, {cells[0]})"
