@@ -54,7 +54,7 @@ def test_coefficients_and_anova_equal_lm_when_rows_stand_alone(mixes, r):
 def test_lack_of_fit_and_pure_error_equal_rs_with_a_category(runs, r):
     code = (
         "m <- lm(y ~ .^2 + I(time^2) + I(heat^2) + I(loading^2), d)\n"
-        "anova(m, lm(d$y ~ factor(do.call(paste, d[1:4]))))[2, ]"
+        "anova(m, lm(y ~ factor(do.call(paste, d[1:4])), d))[2, ]"
     )
     pure_df, pure_ss, df, ss, f, p = r(runs, code).iloc[0]
     ours = described(runs)
