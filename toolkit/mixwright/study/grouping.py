@@ -16,10 +16,10 @@ class Grouping(NamedTuple):
     reason: str
 
 
-def guess_group(reading: Reading, factors: list[str], unused: list[str]) -> Grouping | None:
+def guess_group(reading: Reading, factors: list[str], responses: list[str]) -> Grouping | None:
     """None if rows with the same factors, which always share a fold, are all that belong together."""
     settings = reading.frame[factors]
-    ids = [name for name in unused if is_id(reading.columns[name])]
+    ids = [name for name, column in reading.columns.items() if is_id(column) and name not in responses]
     return _repeating_id(reading.frame[ids], settings) or _series(settings) or _specimens(settings)
 
 

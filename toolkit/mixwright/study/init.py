@@ -10,10 +10,9 @@ from typing import Any
 from ..errors import MixwrightError, quoted, unknown
 from .assembly import assembled
 from .grouping import Grouping, guess_group
-from .identifiers import is_id
 from .like import method_of
 from .reading import Reading, read_table
-from .roles import Roles, guess_roles
+from .roles import Roles, guess_roles, is_coded
 from .study_text import study_text
 from .validation import normalised, validated
 from .variables import response_values
@@ -45,7 +44,7 @@ def init_study(
     reading = read_table(data, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing)
     names = _response_names(responses, reading)
     roles = guess_roles(reading, names)
-    grouping = guess_group(reading, roles.factors, list(roles.unused))
+    grouping = guess_group(reading, roles.factors, names)
     keys: dict[str, Any] = {
         **{
             "data": data.name,
@@ -57,7 +56,7 @@ def init_study(
         **(method_of(like, Path()) if like else {}),
         "group": grouping.columns if grouping else None,
         "factors": {
-            name: {"kind": "category"} if is_id(reading.columns[name]) else {} for name in roles.factors
+            name: {"kind": "category"} if is_coded(reading.columns[name]) else {} for name in roles.factors
         },
         "responses": names,
         "descriptors": list(roles.descriptors),

@@ -10,6 +10,7 @@ from .cells import Cell, shown, some
 from .grid import Grid
 from .markers import means_no_number
 from .numerals import is_hedged, numeral
+from .units import unit_in_cell
 
 _SAMPLE = 300
 _TOTAL = re.compile(
@@ -72,7 +73,19 @@ class _Pattern:
         return any(self.numbers(other) for other in others)
 
     def is_data(self, row: list[Cell]) -> bool:
+        if all(cell in ("", "-", "–", "—", "/") for cell in row):
+            return False  # A row of units, for quantities that have none.
         return bool(self.numbers(row)) or not self.words(row) or self.recurs(row)
+
+    def may_be_data(self, row: list[Cell]) -> bool:
+        """Several different phrases describe the columns, but a lone word that is no unit is a bad cell."""
+        words = [text for j in self.units if (text := shown(row[j])) and _unit(row[j]) is None]
+        if len({word for word in words if " " in word}) > 2 * self.numbers(row) + 2:
+            return False
+        lone = len(words) == 1 and not (
+            unit_in_cell(words[0]) or words[0][0] in "([" or means_no_number(words[0])
+        )
+        return lone or self.is_data(row)
 
 
 def filled(row: list[Cell]) -> list[int]:
@@ -136,7 +149,7 @@ def _first_data_row(grid: Grid, present: list[int], pattern: _Pattern) -> int:
         if not named or present[position] in continued:
             continue
         # Under a whole header any sign of data will do. Elsewhere, "Temperature, 23" may be part of a title.
-        if named >= set(pattern.used[1:]) and pattern.is_data(row):
+        if named >= set(pattern.used[1:]) and pattern.may_be_data(row):
             return position
         if 3 * len(filled(row)) > 2 * len(used) and pattern.numbers(row) > pattern.words(row):
             return position

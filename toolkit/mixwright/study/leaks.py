@@ -31,6 +31,18 @@ def made_from(target: pd.Series, others: pd.DataFrame) -> list[tuple[str, str]]:
         return [(a, b) for a, b in combinations(columns, 2) if _combine_to(columns[a], columns[b], y)]
 
 
+def parts_of(target: pd.Series, others: pd.DataFrame) -> list[str]:
+    """Two or more columns of `others` that add up to `target`, if there are any."""
+    complete = target.notna() & others.notna().all(axis=1)
+    y, X = target[complete].to_numpy(dtype=float)[:_ROWS], others[complete].to_numpy(dtype=float)[:_ROWS]
+    if not 2 <= X.shape[1] < len(y) / 2:
+        return []
+    parts = np.linalg.lstsq(X, y)[0].round() == 1
+    # A few rows may have an ingredient that has no column.
+    adds_up = parts.sum() > 1 and np.quantile((y - X[:, parts].sum(axis=1)) ** 2, 0.95) < _PRODUCT * y.var()
+    return list(others.columns[parts]) if adds_up else []
+
+
 def _combine_to(a: Floats, b: Floats, y: Floats) -> bool:
     found = any(_unexplained(x, y) < _PRODUCT for x in (a * b, a / b, b / a))
     found = found or any(_unexplained(x, y) < _LINEAR for x in (a + b, a - b))

@@ -9,8 +9,8 @@ from .spec import STAGE_TABLES
 from .validation import normalised, read_keys
 
 METHODS = Path(__file__).parents[1] / "methods"
-# These name the other study's columns or rows, and mean nothing for another table.
-_TIED = {"explain": {"responses", "rows", "pairs"}, "design": {"baseline", "weights"}}
+# These name the other study's columns, and mean nothing for another table.
+_TIED = {"explain": {"dependence", "surfaces"}, "design": {"baseline", "weights"}}
 
 
 def bundled_methods() -> dict[str, Path]:
@@ -27,7 +27,7 @@ def method_of(like: str, folder: Path, chain: tuple[Path, ...] = ()) -> dict[str
     for table in (table for table in STAGE_TABLES if table in keys):
         if not isinstance(keys[table], dict):
             raise MixwrightError(f"In {path.name}, {table} must be a table: [{table}].")
-        method[table] = {key: value for key, value in keys[table].items() if not _is_tied(table, key, value)}
+        method[table] = {key: value for key, value in keys[table].items() if key not in _TIED.get(table, ())}
     return method
 
 
@@ -49,8 +49,3 @@ def _located(like: str, folder: Path) -> Path:
     if (folder / like).is_file() or like.lower().endswith(".toml") or not methods:
         return (folder / like).resolve()
     raise MixwrightError(f"{unknown('method in like:', like, methods)} Or give the path of a study file.")
-
-
-def _is_tied(table: str, key: str, value: object) -> bool:
-    """A mere number of rows suits any table."""
-    return key in _TIED.get(table, ()) and isinstance(value, list | dict)

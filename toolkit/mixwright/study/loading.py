@@ -64,7 +64,7 @@ def new_rows(
 ) -> pd.DataFrame:
     """Further rows for a study, with `columns`, and those of `optional` that they have, as the study has them.
 
-    Those columns get the study's names and levels. The others are kept as they are.
+    Those columns get the study's names, and its factors and responses its levels and numbers. The others are kept as they are.
     """
     spec = dataset.spec
     reading = _read_as(source, spec)
@@ -75,8 +75,8 @@ def new_rows(
         )
     given = source if isinstance(source, pd.DataFrame) else _as_typed(reading)
     table = given.set_axis(list(reading.columns), axis="columns")
-    for name, column in found.items():
-        table[column.name] = _values_for(dataset, name, column)
+    for name in (name for name in found if name in spec.factors or name in spec.responses):
+        table[found[name].name] = _values_for(dataset, name, found[name])
     return table.rename(columns={column.name: name for name, column in found.items()})
 
 

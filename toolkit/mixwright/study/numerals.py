@@ -67,7 +67,8 @@ def _is_unit_of(text: str, unit: str) -> bool:
 
 
 def _spelt(parts: re.Match[str], mark: str) -> str | None:
-    if not _SPELLINGS[mark].fullmatch(parts["digits"]):
+    grouped_power = parts["power"] and not parts["digits"].replace(mark, "").isdigit()
+    if grouped_power or not _SPELLINGS[mark].fullmatch(parts["digits"]):
         return None
     digits = re.sub(rf"[^0-9{mark}]", "", parts["digits"]).replace(",", ".")
     return parts["sign"] + digits + (f"e{parts['power']}" if parts["power"] else "")

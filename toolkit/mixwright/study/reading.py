@@ -19,6 +19,7 @@ from .grid import Grid, file_bytes
 from .header import Header, distinct_names, find_header
 from .layout import filled, find_layout, skip_note
 from .levels import categorical
+from .merged import repeat_labels, unmerged
 from .text_files import text_grid
 from .workbooks import is_workbook, workbook_grid
 
@@ -106,12 +107,15 @@ def read_table(
         raise MixwrightError(f'decimal must be "." or ",", but it is "{decimal}".')
     grid = _grid(Path(path), sheet, encoding)
     layout = find_layout(grid, keep_totals)
-    rows = _unmerged(grid, layout.body)
+    rows = unmerged(grid, layout.body)
     header = find_header(grid, layout.head, {column for row in rows for column in filled(row)})
     notes = [grid.note, *header.notes, *_width_notes(grid, header.row, layout.body)]
     notes += [skip_note(grid, skipped, reason) for reason, skipped in layout.skipped.items()]
     if any(row != grid.rows[index] for row, index in zip(rows, layout.body, strict=True)):
         notes.append("Cells that are merged downwards give their value to each of their rows.")
+    if repeated := repeat_labels(rows, list(header.names)):
+        names = quoted(header.names[position] for position in repeated)
+        notes.append(f"In {names}, an empty cell repeats the one above, as in a table with merged cells.")
     raw = [_column(grid, header, layout.body, rows, position) for position in header.names]
     columns, marks = interpreted(raw, decimal, missing, grid.separator == ",", doubtful_decimal)
     return Reading(columns, (*notes, *marks))
@@ -137,16 +141,6 @@ def _grid(path: Path, sheet: str | None, encoding: str | None) -> Grid:
     if sheet is not None:
         raise MixwrightError(f'{path.name} is a text file, so it has no sheet "{sheet}". Leave sheet out.')
     return text_grid(content, path.name, encoding)
-
-
-def _unmerged(grid: Grid, body: list[int]) -> list[list[Cell]]:
-    """The rows of data, with the value of each merged range in every row that it covers."""
-    rows = {index: list(grid.rows[index]) for index in body}
-    for (top, left), (bottom, _) in grid.merged:
-        if top in rows and left < len(rows[top]):
-            for index in rows.keys() & range(top + 1, min(bottom, body[-1]) + 1):
-                rows[index][left] = rows[top][left]
-    return list(rows.values())
 
 
 def _width_notes(grid: Grid, header: int, body: list[int]) -> list[str]:

@@ -15,6 +15,9 @@ from .grid import Grid
 
 # In order of preference: a comma may also be a decimal mark, so it loses a tie.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
+# A table has too few words to choose among all encodings. The lower rank wins: little is valid UTF-8 by
+# chance, whereas almost anything, "°C" included, is valid GB18030.
+_ENCODINGS = {"utf_8": 0, "utf_16": 1, "utf_16_le": 1, "utf_16_be": 1, "cp1252": 1, "gb2312": 1, "gb18030": 2}
 
 
 def text_grid(content: bytes, source: str, encoding: str | None) -> Grid:
@@ -36,7 +39,10 @@ def text_grid(content: bytes, source: str, encoding: str | None) -> Grid:
 def decoded(content: bytes, source: str, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     if encoding is None:
-        match = charset_normalizer.from_bytes(content).best()
+        matches = charset_normalizer.from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=0.7)
+        match = min(
+            matches, key=lambda m: min(map(_ENCODINGS.__getitem__, m.could_be_from_charset)), default=None
+        )
         if match is None:
             raise MixwrightError(
                 f"{source} is neither a workbook nor text in an encoding that can be told. Save it as CSV "

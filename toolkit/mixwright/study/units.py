@@ -42,7 +42,8 @@ def label_and_unit(name: str) -> tuple[str, str]:
     for match in reversed(list(_BRACKETED.finditer(name))):
         label = " ".join(f"{name[: match.start()]} {name[match.end() :]}".split()).strip("_,/ ")
         if label and is_unit(match[1].strip()) and not _is_symbol(match[1].strip(), label):
-            return label, typeset(match[1].strip())
+            degrees = "°" if match[1] in ("C", "F") and label.lower().startswith("temp") else ""
+            return label, degrees + typeset(match[1].strip())
     if (match := _AFTER_MARK.fullmatch(name)) and is_unit(match[2]) and not _is_symbol(match[2], match[1]):
         return match[1], typeset(match[2])
     return name, ""
