@@ -10,7 +10,7 @@ MOST_ROWS_A_TREE = 2000
 
 
 def forest_importance(X: Floats, y: Floats, counts: tuple[int, ...], trees: int, seed: int) -> Floats:
-    """(p,): each factor's share of a random forest's decrease in squared error. A category's levels add up."""
+    """(p,): shares of a random forest's decrease in squared error. A category's levels add up."""
     from sklearn.ensemble import RandomForestRegressor
 
     encoding, (centre, scale) = Encoding.fit(X, counts), location_and_scale(y[:, None])

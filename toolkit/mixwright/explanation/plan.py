@@ -1,7 +1,7 @@
 """Which models are explained, on which rows, and against which background."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..models.encoding import Encoding
 from ..models.surrogate import Surrogate
 from ..study.dataset import Dataset, Sample
 from ..study.explain_settings import Count
-from . import engine
+from . import engine, steadiness
 from .stored import BLEND
 
 LEAST_BACKGROUND = 32
@@ -52,44 +52,50 @@ SIZES = {
 
 
 @dataclass(frozen=True)
+class Candidate:
+    """One model of one response. See `steadiness` for `swing` and `erratic`."""
+
+    name: str
+    label: str
+    surrogate: Surrogate
+    swing: float
+    erratic: bool
+    in_use: bool = False
+    featured: bool = False
+
+
+@dataclass(frozen=True)
 class Job:
-    """One model of one response. `rows` and `background` are positions in the sample."""
+    """`rows` and `background` are positions in the sample."""
 
     response: str
-    model: str
-    label: str
-    in_use: bool
-    surrogate: Surrogate
+    model: Candidate
     sample: Sample
     rows: Ints
     background: Ints
 
 
 def jobs_of(dataset: Dataset, response: str, fitted: Fitted, compared: Mapping[str, Surrogate]) -> list[Job]:
-    """The model in use, and then the other models, which all share one set of rows and its background."""
+    """The featured model first. All share one background, and the lesser models share one set of rows."""
     settings, sizes, sample = dataset.spec.explain, SIZES[dataset.spec.effort], dataset.sample(response)
     count, factors = sample.X.shape
-    name = _name_in_use(fitted, compared, sample.X[:200])
-    others = _others(settings.models, compared, name)
+    models = _featured_first(_candidates(fitted, compared, settings.models, sample), sample)
+    main = [model for model in models if model.in_use or model.featured]
 
-    def cost(rows: int, background: int, surrogate: Surrogate = fitted.surrogate) -> float:
-        return engine.seconds(surrogate, factors, rows, background)
-
-    def dearest(rows: int) -> float:
-        return max((cost(rows, size, each) for each in others.values()), default=0)
+    def cost(among: list[Candidate], rows: int, background: int) -> float:
+        return max(engine.seconds(model.surrogate, factors, rows, background) for model in among)
 
     wanted = _given(settings.rows, count) or min(count, sizes.in_use.most)
-    size = _given(settings.background, count) or _background(lambda b: cost(wanted, b), sizes, count)
-    rows = _given(settings.rows, count) or sizes.in_use.rows(lambda n: cost(n, size), count)
-    other_rows = _given(settings.other_rows, count) or sizes.others.rows(dearest, rows)
+    size = _given(settings.background, count) or _background(lambda b: cost(main, wanted, b), sizes, count)
+    rows = _given(settings.rows, count) or sizes.in_use.rows(lambda n: cost(main, n, size), count)
+    rest = models[len(main) :] or main
+    fewer = _given(settings.other_rows, count) or sizes.others.rows(lambda n: cost(rest, n, size), rows)
     inputs = Encoding.fit(sample.X, dataset.schema.counts).apply(sample.X)
-    background, own, shared = (typical(inputs, n, dataset.spec.seed) for n in (size, rows, other_rows))
-    first = Job(response, name, fitted.label, True, fitted.surrogate, sample, own, background)
-    rest = (
-        Job(response, key, label(key), False, each, sample, shared, background)
-        for key, each in others.items()
-    )
-    return [first, *rest]
+    background, own, shared = (typical(inputs, n, dataset.spec.seed) for n in (size, rows, fewer))
+    return [
+        Job(response, each, sample, own if k < len(main) else shared, background)
+        for k, each in enumerate(models)
+    ]
 
 
 def typical(inputs: Floats, size: int, seed: int) -> Ints:
@@ -125,8 +131,28 @@ def _name_in_use(fitted: Fitted, compared: Mapping[str, Surrogate], X: Floats) -
     return next(same, BLEND)
 
 
-def _others(asked: list[str] | None, compared: Mapping[str, Surrogate], in_use: str) -> dict[str, Surrogate]:
+def _candidates(
+    fitted: Fitted, compared: Mapping[str, Surrogate], asked: list[str] | None, sample: Sample
+) -> list[Candidate]:
+    """The model in use, and then the others that were asked for: by default, all but the mean."""
     for name in set(asked or []) - set(compared):
         raise unknown("compared model in explain.models:", name, compared)
-    names = [name for name, each in compared.items() if each.parts] if asked is None else asked
-    return {name: compared[name] for name in names if name != in_use}
+    swings = {name: steadiness.swing(each, sample) for name, each in compared.items()}
+    limit, swing = steadiness.swing_limit(swings.values()), steadiness.swing(fitted.surrogate, sample)
+    used = _name_in_use(fitted, compared, sample.X[:200])
+    names = [name for name, each in compared.items() if each.parts] if asked is None else dict.fromkeys(asked)
+    others = [Candidate(n, label(n), compared[n], swings[n], swings[n] > limit) for n in names if n != used]
+    return [Candidate(used, fitted.label, fitted.surrogate, swing, swing > limit, in_use=True), *others]
+
+
+def _featured_first(models: list[Candidate], sample: Sample) -> list[Candidate]:
+    """The model in use is featured, unless it is erratic and a steady one can stand in for it."""
+    steady = {model.name: model.surrogate for model in models if not model.erratic and model.surrogate.parts}
+    name = (
+        steadiness.nearest(models[0].surrogate, steady, sample)
+        if models[0].erratic and steady
+        else models[0].name
+    )
+    return sorted(
+        (replace(model, featured=model.name == name) for model in models), key=lambda m: not m.featured
+    )

@@ -23,7 +23,7 @@ class Explanation:
     row's prediction. Off its diagonal, `interactions` (n, p, p) holds half of each pair's Shapley
     interaction index; the diagonal is the remainder, so that its rows sum to `values`. `data` holds the
     explained rows. `standard_errors` (n, p) are those of `values`, and are zero where `exact`.
-    `labels` gives the text for a factor or the response in figures, where that is not its name.
+    `labels` and `units`, by the name of a factor or of the response, are for figures.
     """
 
     values: Floats
@@ -36,6 +36,7 @@ class Explanation:
     response: str
     background_size: int
     labels: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def factors(self) -> list[str]:
@@ -47,6 +48,9 @@ class Explanation:
 
     def label(self, name: str) -> str:
         return self.labels.get(name, name)
+
+    def heading(self, name: str) -> str:
+        return f"{self.label(name)} ({self.units[name]})" if self.units.get(name) else self.label(name)
 
     def position(self, factor: str) -> int:
         """A factor's place on the axes of `values` and `interactions`."""

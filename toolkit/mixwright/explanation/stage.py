@@ -34,53 +34,49 @@ def explain_study(
     viewings = [
         Viewing(dataset, job, models[job.response], list(each.importance().factor))
         for job, each in done
-        if job.in_use
+        if job.model.featured
     ]
     pieces = defaultdict(list)
-    for response, seen in zip(models, workers.map(views, viewings, "Partial dependence"), strict=True):
-        for name, frame in [
-            *_frames(dataset, [pair for pair in done if pair[0].response == response]),
-            *seen,
-        ]:
-            pieces[name].append(frame.assign(response=response))
+    for viewing, seen in zip(viewings, workers.map(views, viewings, "Partial dependence"), strict=True):
+        own = [(job, each) for job, each in done if job.response == viewing.job.response]
+        for name, frame in [*_frames(dataset, own), *seen]:
+            pieces[name].append(frame.assign(response=viewing.job.response))
     unskilful = [response for response, fitted in models.items() if not fitted.skilful]
     return Explanations(**{name: joined(name, pieces[name]) for name in COLUMNS}, unskilful=unskilful)
 
 
 def _explained(schema: Schema, seed: int, job: Job) -> Explanation:
-    X, background = job.sample.X[job.rows], job.sample.X[job.background]
-    pieces = engine.pieces_of(job.surrogate, X, background)
+    X, background, surrogate = job.sample.X[job.rows], job.sample.X[job.background], job.model.surrogate
+    pieces = engine.pieces_of(surrogate, X, background)
     found = engine.attribute(pieces, (*X.shape, 1), X.shape[1] <= engine.MOST_ENUMERATED, seed)
     data = schema.frame(X).set_axis(job.sample.rows[job.rows])
-    return found.explanation(0, job.response, job.surrogate.predict(background).mean(), data, len(background))
+    return found.explanation(0, job.response, surrogate.predict(background).mean(), data, len(background))
 
 
 def _frames(dataset: Dataset, done: list[tuple[Job, Explanation]]) -> Frames:
     """Of one response's models."""
-    yield "rank_agreement", summaries.rank_agreement({job.model: each for job, each in done})
+    yield "rank_agreement", summaries.rank_agreement({job.model.name: each for job, each in done})
     for job, each in done:
-        groups = job.sample.groups[job.rows]
-        importance = summaries.importance(each, groups, dataset.spec.explain.bootstrap, dataset.spec.seed)
-        yield "explained_models", _how(job, each)
-        yield "shap" if job.in_use else "shap_others", each.to_frame().assign(model=job.model)
-        yield "shap_interactions", _interactions(each).assign(model=job.model)
-        yield "shap_importance", importance.assign(model=job.model)
-        if job.in_use:
-            pairs = each.interaction_strengths()
-            yield (
-                "interaction_strengths",
-                pairs.assign(relative=pairs.strength / (importance.importance[0] or 1)),
-            )
+        for name, frame in _model_frames(dataset, job, each):
+            yield name, frame.assign(model=job.model.name)
+
+
+def _model_frames(dataset: Dataset, job: Job, explanation: Explanation) -> Frames:
+    groups = job.sample.groups[job.rows]
+    importance = summaries.importance(explanation, groups, dataset.spec.explain.bootstrap, dataset.spec.seed)
+    yield "explained_models", _how(job, explanation)
+    yield "shap" if job.model.in_use else "shap_others", explanation.to_frame()
+    yield "shap_interactions", _interactions(explanation)
+    yield "shap_importance", importance
+    if job.model.featured:
+        pairs, top = explanation.interaction_strengths(), importance.importance[0] or 1
+        yield "interaction_strengths", pairs.assign(relative=pairs.strength / top)
 
 
 def _how(job: Job, explanation: Explanation) -> pd.DataFrame:
     record = {
-        "model": job.model,
-        "label": job.label,
-        "in_use": job.in_use,
-        "method": explanation.method,
-        "exact": explanation.exact,
-        "baseline": explanation.baseline,
+        **{key: getattr(job.model, key) for key in ("label", "in_use", "featured", "swing", "erratic")},
+        **{key: getattr(explanation, key) for key in ("method", "exact", "baseline")},
         "rows": len(job.rows),
         "groups": len(np.unique(job.sample.groups[job.rows])),
         "background": len(job.background),

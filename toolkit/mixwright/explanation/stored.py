@@ -11,37 +11,39 @@ from ..study.dataset import Dataset
 from .result import Explanation
 
 BLEND = "blend"  # The name of a model in use that is none of the compared ones.
-_GRID = {"x_factor": str, "y_factor": str, "x": float, "y": float}
+_GRID = "x_factor y_factor x y"
 # Each frame's columns after `response`.
-COLUMNS: dict[str, dict[str, type]] = {
-    "explained_models": {"model": str, "label": str, "in_use": bool, "method": str, "exact": bool}
-    | {"baseline": float, "rows": int, "groups": int, "background": int, "available": int},
-    "shap": {"row": int, "factor": str, "value": object, "shap": float, "standard_error": float},
-    "shap_others": {"model": str, "row": int, "factor": str, "shap": float, "standard_error": float},
-    "shap_interactions": {"model": str, "row": int, "factor": str, "partner": str, "interaction": float},
-    "shap_importance": {"model": str, "factor": str, "importance": float, "low": float, "high": float}
-    | {"share": float, "rank": int, "trend": float, "highest": str},
-    "rank_agreement": {"model": str, "other": str, "spearman": float},
-    "interaction_strengths": {"factor": str, "partner": str, "strength": float, "relative": float},
-    "other_importances": {"factor": str, "forest": float, "permutation": float, "permutation_sd": float}
-    | {"trees": int, "shuffles": int, "shuffled_rows": int},
-    "partial_dependence": {
-        "factor": str,
-        "value": float,
-        "level": str,
-        "mean": float,
-        "low": float,
-        "high": float,
-    },
-    "pair_dependence": {**_GRID, "mean": float},
-    "surface_maps": {"surface": int, **_GRID, "predicted": float, "sd": float, "extrapolated": bool},
-    "surface_settings": {"surface": int, "factor": str, "value": float, "level": str},
+COLUMNS = {
+    "explained_models": "model label in_use featured swing erratic method exact baseline rows groups "
+    "background available",
+    "shap": "row factor value shap standard_error",
+    "shap_others": "model row factor shap standard_error",
+    "shap_interactions": "model row factor partner interaction",
+    "shap_importance": "model factor importance low high share rank trend highest",
+    "rank_agreement": "model other spearman",
+    "interaction_strengths": "model factor partner strength relative",
+    "other_importances": "model factor forest permutation permutation_sd trees shuffles shuffled_rows",
+    "partial_dependence": "model factor value level mean low high",
+    "pair_dependence": f"model {_GRID} mean",
+    "surface_maps": f"model surface {_GRID} predicted sd extrapolated",
+    "surface_settings": "surface factor value level",
+}
+_TEXT = "response model label method factor partner other highest level x_factor y_factor"
+_KINDS: dict[str, type] = {
+    **dict.fromkeys(_TEXT.split(), str),
+    **dict.fromkeys(("in_use", "featured", "erratic", "exact", "extrapolated"), bool),
+    **dict.fromkeys(("row", "rank", "surface", "trees", "shuffles", "shuffled_rows"), int),
+    **dict.fromkeys(("rows", "groups", "background", "available"), int),
+    "value": object,  # Numbers, except in `shap` where a factor is a category.
 }
 
 
 @dataclass(frozen=True)
 class Explanations:
-    """COLUMNS lists each frame's columns. A frame with no `model` column is of the model in use.
+    """COLUMNS lists each frame's columns. `shap` is of the model in use.
+
+    The frames from `interaction_strengths` on are of the *featured* model, which a report shows. That is the
+    model in use unless it is erratic; see `steadiness`.
 
     `unskilful` names the responses whose model in use was not shown to beat the mean.
     """
@@ -73,11 +75,18 @@ class Explanations:
 
     def how(self, response: str, model: str | None = None) -> pd.Series:
         """The row of `explained_models` for a model, by default the one in use."""
-        models = matching(self.explained_models, response=self.chosen([response])[0])
+        models = self.models_of([response])
         found = models[models.in_use if model is None else models.model == model]
         if found.empty:
             raise unknown("explained model", model, models.model)
         return found.iloc[0]
+
+    def featured(self, response: str) -> pd.Series:
+        """The row of `explained_models` for the featured model."""
+        return matching(self.models_of([response]), featured=True).iloc[0]
+
+    def models_of(self, responses: Sequence[str]) -> pd.DataFrame:
+        return self.explained_models[self.explained_models.response.isin(self.chosen(responses))]
 
     def explanation(self, dataset: Dataset, response: str, model: str | None = None) -> Explanation:
         """The SHAP values and interactions of a model, by default the one in use, with the study's labels."""
@@ -98,7 +107,8 @@ class Explanations:
             standard_errors=cells.standard_error.to_numpy().reshape(how.rows, -1),
             response=response,
             background_size=int(how.background),
-            labels={name: dataset.spec.heading(name) for name in (*names, response)},
+            labels={name: dataset.spec.label(name) for name in (*names, response)},
+            units={name: dataset.spec.unit(name) for name in (*names, response)},
         )
 
 
@@ -109,6 +119,6 @@ def matching(frame: pd.DataFrame, **values: object) -> pd.DataFrame:
 
 def joined(name: str, frames: list[pd.DataFrame]) -> pd.DataFrame:
     """One field of Explanations from its pieces. It has its columns even where there are no pieces."""
-    kinds = {"response": str, **COLUMNS[name]}
+    kinds = {column: _KINDS.get(column, float) for column in ("response", *COLUMNS[name].split())}
     frame = pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=list(kinds))
     return frame[list(kinds)].astype(kinds).infer_objects()

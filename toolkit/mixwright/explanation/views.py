@@ -1,7 +1,7 @@
-"""What is computed for a response's model in use, once its SHAP values have ranked the factors."""
+"""What is computed for the model that is featured, once its SHAP values have ranked the factors."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -30,7 +30,10 @@ class Viewing:
 
 def views(task: Viewing) -> list[tuple[str, pd.DataFrame]]:
     settings, X = task.dataset.spec.explain, task.job.sample.X
-    slicer = Slicer(task.fitted, task.dataset.schema, X, X[task.job.background])
+    fitted = task.fitted
+    if not task.job.model.in_use:
+        fitted = replace(fitted, surrogate=task.job.model.surrogate, members=())
+    slicer = Slicer(fitted, task.dataset.schema, X, X[task.job.background])
     curves = [slicer.curve(name) for name in dict.fromkeys(settings.dependence or task.ranked[:CURVES])]
     frames = [("other_importances", _importances(task)), ("partial_dependence", pd.concat(curves))]
     axes = [name for name in task.ranked if slicer.is_axis(name)]
@@ -44,7 +47,7 @@ def views(task: Viewing) -> list[tuple[str, pd.DataFrame]]:
         frames += [
             (name, own.assign(surface=number)) for name, own in _surface(task.dataset, slicer, surface)
         ]
-    return frames
+    return [(name, frame.assign(model=task.job.model.name)) for name, frame in frames]
 
 
 def _importances(task: Viewing) -> pd.DataFrame:
@@ -52,7 +55,7 @@ def _importances(task: Viewing) -> pd.DataFrame:
     sizes = SIZES[spec.effort]
     trees, shuffles = spec.explain.forest_trees or sizes.forest_trees, spec.explain.shuffles or sizes.shuffles
     rows = np.random.default_rng(spec.seed).permutation(len(sample.y))[:MOST_SHUFFLED_ROWS]
-    rises = permutation_rises(task.fitted.surrogate, sample.X[rows], sample.y[rows], shuffles, spec.seed)
+    rises = permutation_rises(task.job.model.surrogate, sample.X[rows], sample.y[rows], shuffles, spec.seed)
     columns = {
         "factor": schema.names,
         "forest": forest_importance(sample.X, sample.y, schema.counts, trees, spec.seed),

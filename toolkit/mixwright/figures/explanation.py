@@ -14,7 +14,8 @@ from ..explanation.stored import Explanations, matching
 from ..explanation.summaries import LEVEL
 from ..report.words import listed
 from ..study.dataset import Dataset
-from ..tables.explanation import Responses, caution, cut_short
+from ..tables.explanation import Responses
+from ..tables.explanation_notes import caution, cut_short, erratic_labels, featured_label, model_label
 from ..tables.numbers import MINUS, percent
 from . import shap_bars, slices
 from .style import Plot
@@ -26,12 +27,15 @@ _RUG = "Ticks mark the studied values."
 def importance_plot(
     dataset: Dataset, result: Explanations, responses: Responses = None, top: int = 10
 ) -> Plot:
-    """The mean |SHAP value| of the model in use as bars, and of the other models as markers."""
+    """The mean |SHAP value| of the featured model as bars, and of the other steady models as markers."""
     names = result.chosen(responses)
-    rankings = [_ranking(dataset, result, name, top) for name in names]
+    lead, erratic = featured_label(result, names), erratic_labels(result.models_of(names))
+    rankings = [_ranking(dataset, result, name, top, lead) for name in names]
     caption = (
-        f"Importance of each factor across models, in the response's units. {cut_short(dataset, top)}Lines "
-        f"are {percent(LEVEL)} bootstrap intervals for the model in use.{caution(dataset, result, names)}"
+        f"Importance of each factor across models, in the response's units. {cut_short(dataset, top)}"
+        f"Lines are {percent(LEVEL)} bootstrap intervals for the {lead.lower()}."
+        + (f" Left out where erratic: {erratic}." if erratic else "")
+        + caution(dataset, result, names)
     )
     return Plot("importance-by-model", caption, partial(shap_bars.rankings, rankings, "Mean |SHAP value|"))
 
@@ -82,7 +86,7 @@ def surface_plot(dataset: Dataset, result: Explanations, responses: Responses = 
     """The prediction over two factors, with the others at fixed settings."""
     names = result.chosen(responses)
     grids = _grids(result.surface_maps, names, ["surface"])
-    caption = f"Response surfaces of the models in use. {_conditions(dataset, result, grids)}"
+    caption = f"Response surfaces. {_conditions(dataset, result, grids)}"
     draw = partial(slices.maps, [_map(dataset, own, "predicted") for own in grids])
     return Plot("response-surfaces", caption + caution(dataset, result, names), draw)
 
@@ -101,16 +105,14 @@ def ensemble_sd_plot(dataset: Dataset, result: Explanations, responses: Response
     return Plot("ensemble-sd", caption, partial(slices.maps, [_map(dataset, own, "sd") for own in grids]))
 
 
-def _ranking(dataset: Dataset, result: Explanations, response: str, top: int) -> shap_bars.Ranking:
-    table, how = matching(result.shap_importance, response=response), result.explained_models
-    own = matching(table, model=result.how(response).model)[:top]
-    others = matching(how, response=response, in_use=False)
-    marks = table.pivot(index="factor", columns="model", values="importance").loc[own.factor, others.model]
+def _ranking(dataset: Dataset, result: Explanations, response: str, top: int, lead: str) -> shap_bars.Ranking:
+    table = matching(result.shap_importance, response=response)
+    own = matching(table, model=result.featured(response).model)[:top]
+    others = matching(result.explained_models, response=response, featured=False, erratic=False).model
+    marks = table.pivot(index="factor", columns="model", values="importance").loc[own.factor, others]
     bars = own.importance.set_axis(own.factor.map(dataset.spec.label))
-    interval = own[["low", "high"]].to_numpy().T
-    return shap_bars.Ranking(
-        dataset.spec.heading(response), bars, interval, marks.set_axis(others.label, axis=1)
-    )
+    interval, title = own[["low", "high"]].to_numpy().T, dataset.spec.heading(response)
+    return shap_bars.Ranking(title, bars, interval, marks.rename(columns=model_label), lead)
 
 
 def _studied(dataset: Dataset, response: str, *factors: str) -> np.ndarray:

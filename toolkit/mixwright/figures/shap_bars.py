@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ..arrays import Floats
 from ..tables.numbers import notation
 from .labels import axis_label
-from .shap_points import columns_for, name_rows
+from .shap_points import columns_for, name_rows, panel_title
 from .style import COLOURS, GREY, MARKERS, panels
 
 RAISING, LOWERING = COLOURS[1], COLOURS[0]
@@ -26,6 +26,7 @@ class Ranking:
     bars: pd.Series
     interval: Floats | None = None
     marks: pd.DataFrame | None = None
+    name: str = ""  # Of the bars, in the legend.
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,13 @@ class Steps:
 
 def rankings(each: Sequence[Ranking], quantity: str) -> Figure:
     columns = columns_for(len(each))
-    figure, axes = panels(len(each), columns, 0.95 + 0.25 * max(len(own.bars) for own in each))
+    figure, axes = panels(len(each), columns, 1.1 + 0.27 * max(len(own.bars) for own in each))
     series = list(dict.fromkeys(name for own in each if own.marks is not None for name in own.marks))
     handles = {}
     for ax, ranking in zip(axes, each, strict=True):
         _ranking(ax, ranking, series)
         name_rows(ax, list(ranking.bars.index), columns)
-        ax.set(title=axis_label(ranking.title, 66 // columns), xlabel=quantity)
+        ax.set(title=panel_title(ranking.title, columns), xlabel=quantity)
         handles |= {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
     if series:
         labels = [axis_label(text, 26, 1) for text in handles]
@@ -68,14 +69,14 @@ def rankings(each: Sequence[Ranking], quantity: str) -> Figure:
 
 def _ranking(ax: Any, ranking: Ranking, series: list[str]) -> None:
     rows = np.arange(len(ranking.bars))
-    ax.barh(rows, ranking.bars, 0.8, color=BAR if series else COLOURS[0], label="Model in use")
+    ax.barh(rows, ranking.bars, 0.8, color=BAR if series else COLOURS[0], label=ranking.name)
     if ranking.interval is not None:
         ax.hlines(rows, *ranking.interval, color="black", linewidth=1)
     for name, values in ({} if ranking.marks is None else ranking.marks).items():
         k = series.index(str(name))
         # The markers fan out to both sides and leave the middle of the bar to the interval.
         offset = (0.15 + 0.2 * (k // 2) / max(1, (len(series) - 1) // 2)) * (-1) ** k
-        look = {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[k % len(MARKERS)], "markersize": 2.8}
+        look = {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[k % len(MARKERS)], "markersize": 3.2}
         ax.plot(values, rows + offset, linestyle="", markeredgewidth=0, label=name, clip_on=False, **look)
 
 
@@ -134,5 +135,5 @@ def _pushes(ax: Any, steps: Steps, sign: int, colour: str, span: float) -> None:
             # Neighbouring labels take turns on two lines.
             middle, top = (head + tail) / 2, 0.25 - 0.72 * ((k + (sign < 0)) % 2)
             ax.plot([middle, middle], [0.4, top + 0.03], color=colour, linewidth=0.5)
-            ax.text(middle, top, axis_label(label, 14, 2), ha="center", va="top", color=colour, fontsize=7)
+            ax.text(middle, top, axis_label(label, 18, 2), ha="center", va="top", color=colour, fontsize=7)
         head = tail

@@ -25,11 +25,11 @@ MOST_LEVEL_TICKS = 12
 
 def beeswarm(explanations: Sequence["Explanation"], factors: Sequence[list[str]]) -> Figure:
     columns = columns_for(len(explanations))
-    figure, axes = panels(len(explanations), columns, 0.8 + 0.25 * max(map(len, factors)))
+    figure, axes = panels(len(explanations), columns, 0.95 + 0.23 * max(map(len, factors)))
     for ax, each, names in zip(axes, explanations, factors, strict=True):
         _swarms(ax, each, names, each.values[:, [each.position(name) for name in names]])
         name_rows(ax, [each.label(name) for name in names], columns)
-        ax.set(title=axis_label(each.label(each.response), 66 // columns), xlabel="SHAP value")
+        ax.set(title=panel_title(each.heading(each.response), columns), xlabel="SHAP value")
     _shade_bar(figure, axes, explanations)
     return figure
 
@@ -44,7 +44,7 @@ def interaction_summary(explanations: Sequence["Explanation"], factors: Sequence
             _swarms(ax, each, names, each.interactions[:, own, partner] * counted)
             ax.set_title(axis_label(each.label(name), 64 // count), fontsize=8)
         name_rows(row[0], [each.label(name) for name in names], 3)
-        row[count // 2].set_xlabel(axis_label(f"SHAP interaction value: {each.label(each.response)}", 70))
+        row[count // 2].set_xlabel(axis_label(f"SHAP interaction value: {each.heading(each.response)}", 70))
     _shade_bar(figure, axes, explanations)
     return figure
 
@@ -58,15 +58,20 @@ def scatters(cases: Sequence[Scatter], columns: int, interactions: bool) -> Figu
         heights = 2 * each.interactions[:, own, each.position(str(partner))] if both else each.values[:, own]
         ax.axhline(0, color=GREY, linewidth=0.5, zorder=0)
         _coloured(ax, _across(ax, each.data[factor]), heights, each, partner)
-        ax.set_xlabel(axis_label(each.label(factor), 72 // columns))
+        ax.set_xlabel(axis_label(each.heading(factor), 72 // columns))
         if k % columns == 0 or each is not cases[k - 1][0]:
             what = "Interaction" if interactions else "SHAP value"
-            ax.set_ylabel(f"{what} for\n{axis_label(each.label(each.response), 26, 2)}")
+            ax.set_ylabel(f"{what} for\n{axis_label(each.heading(each.response), 26, 2)}")
     return figure
 
 
 def columns_for(count: int) -> int:
     return 2 if count == 4 else min(count, 3)
+
+
+def panel_title(text: str, columns: int) -> str:
+    """Narrow enough for a panel that shares its column with the factors' names."""
+    return axis_label(text, 60 // columns - 6 * (columns == 3))
 
 
 def name_rows(ax: Any, labels: list[str], columns: int) -> None:
@@ -127,7 +132,7 @@ def _shade_bar(figure: Figure, axes: list[Any], explanations: Sequence["Explanat
     if not all(_is_category(column) for each in explanations for _, column in each.data.items()):
         bar = figure.colorbar(ScalarMappable(cmap=SEQUENTIAL), ax=axes, aspect=35, shrink=0.8, pad=0.015)
         bar.set_ticks([0, 1], labels=["Low", "High"])
-        bar.set_label("Value of the factor", labelpad=-12)
+        bar.set_label("Factor value", labelpad=-10)
         bar.ax.set_frame_on(False)
 
 
@@ -145,7 +150,7 @@ def _coloured(ax: Any, x: Floats, y: Floats, explanation: "Explanation", partner
     if column is None or (_is_category(column) and column.nunique() > MOST_IN_A_LEGEND):
         ax.scatter(x, y, color=COLOURS[0], **look)
         return
-    title = axis_label(explanation.label(str(partner)), 26, 2)
+    title = axis_label(explanation.heading(str(partner)), 26, 2)
     if _is_category(column):
         for level, colour, marker in zip(
             column.dropna().unique().sort_values(), COLOURS, MARKERS, strict=False

@@ -22,7 +22,7 @@ def importance(explained: Explained, top: int = 12) -> Plot:
     for own in each:
         table = own.importance()[: _checked(top)]
         bars = table.importance.set_axis(table.factor.map(own.label))
-        rankings.append(shap_bars.Ranking(own.label(own.response), bars))
+        rankings.append(shap_bars.Ranking(own.heading(own.response), bars))
     caption = f"Mean absolute SHAP value of {_which(each, top)}.{_how(each)}"
     return Plot("shap-importance", caption, partial(shap_bars.rankings, rankings, "Mean |SHAP value|"))
 
@@ -80,7 +80,7 @@ def interaction_dependence(
 
 
 def waterfall(explained: Explained, row: Hashable | None = None, top: int = 10) -> Plot:
-    """From the baseline to one prediction. `row` is a label of `data`; the default is the median prediction."""
+    """From the baseline to one prediction. `row` is a label of `data`, by default the median one."""
     steps = [_steps(own, row, top) for own in _listed(explained)]
     caption = f"How each factor's SHAP value leads from the baseline to the prediction, for {_row(row)}."
     return Plot("shap-waterfall", caption, partial(shap_bars.waterfalls, steps))
@@ -163,11 +163,11 @@ def _steps(explanation: Explanation, row: Hashable | None, top: int) -> shap_bar
     place, names = _place(explanation, row), explanation.factors
     values, order = explanation.values[place], np.argsort(-np.abs(explanation.values[place]), kind="stable")
     shown, rest = np.split(order, [len(order) if len(order) <= _checked(top) + 1 else top])
-    labels = [f"{explanation.label(names[j])} = {_text(explanation.data.iloc[place, j])}" for j in shown]
+    labels = [_setting(explanation, names[j], explanation.data.iloc[place, j]) for j in shown]
     steps = values[shown]
     if len(rest):
         labels, steps = [*labels, counted(len(rest), "other factor")], np.append(steps, values[rest].sum())
-    title = f"{explanation.label(explanation.response)}, row {explanation.data.index[place]}"
+    title = f"{explanation.heading(explanation.response)}, row {explanation.data.index[place]}"
     return shap_bars.Steps(title, explanation.baseline, labels, steps)
 
 
@@ -182,7 +182,8 @@ def _place(explanation: Explanation, row: Hashable | None) -> int:
     return labels.index(row)
 
 
-def _text(value: object) -> str:
+def _setting(explanation: Explanation, factor: str, value: object) -> str:
     if pd.isna(value):
-        return "missing"
-    return f"{value:.5g}".replace("-", MINUS) if isinstance(value, float | np.floating) else str(value)
+        return f"{explanation.label(factor)} is missing"
+    text = f"{value:.5g}".replace("-", MINUS) if isinstance(value, float | np.floating) else value
+    return f"{explanation.label(factor)} = {text} {explanation.units.get(factor, '')}".strip()

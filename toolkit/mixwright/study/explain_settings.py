@@ -36,4 +36,4 @@ class ExplainSettings(Section):
     shuffles: int | None = Field(None, ge=2, le=100)
     dependence: list[str] | None = Field(None, min_length=1)
     surfaces: list[Surface] | None = None
-    grid: int = Field(30, ge=2, le=200)
+    grid: int = Field(50, ge=2, le=200)
