@@ -6,13 +6,15 @@ from ..arrays import Ints
 from ..errors import MixwrightError, quoted
 from .cells import shown
 from .columns import Column
-from .conventions import gap_notes
+from .conventions import cell_notes
 from .dataset import Dataset
+from .grouping import guess_group
 from .groups import alike, joined
 from .leaks import copies
 from .levels import categorical
 from .reading import Reading
 from .spec import ROLES, Spec
+from .toml_text import toml_line
 from .variables import captions, completed_factor, descriptor_values, factor_values, response_values
 
 
@@ -26,10 +28,11 @@ def assembled(spec: Spec, reading: Reading) -> Dataset:
     frame.index = pd.RangeIndex(1, len(frame) + 1, name="row")
     notes = [
         *reading.layout,
-        *gap_notes(columns.values()),
+        *cell_notes(columns.values()),
         *(note for _, column_notes in found.values() for note in column_notes),
         *_constant_notes(frame, spec),
         *_leak_notes(frame, spec),
+        *_group_notes(frame, spec, reading),
     ]
     groups = pd.Series(_groups(frame[list(spec.factors)], grouping), frame.index)
     return Dataset(_completed(spec, columns, frame), frame, groups, tuple(notes))
@@ -51,7 +54,7 @@ def _columns(spec: Spec, reading: Reading) -> dict[str, Column]:
 
 def _completed(spec: Spec, columns: dict[str, Column], frame: pd.DataFrame) -> Spec:
     factors = {name: completed_factor(factor, frame[name]) for name, factor in spec.factors.items()}
-    tables = {"factors": factors, "responses": spec.responses, "descriptors": spec.descriptors}
+    tables = {role: getattr(spec, role) for role in ROLES} | {"factors": factors}
     words = captions({**factors, **spec.responses, **spec.descriptors}, columns)
     return spec.model_copy(
         update={
@@ -90,4 +93,17 @@ def _leak_notes(frame: pd.DataFrame, spec: Spec) -> list[str]:
         "one was computed from the other, move the factor to descriptors."
         for response in spec.responses
         for factor in copies(frame[response], numbers)
+    ]
+
+
+def _group_notes(frame: pd.DataFrame, spec: Spec, reading: Reading) -> list[str]:
+    """What `init` would have set, for a study that says nothing of groups."""
+    if "group" in spec.model_fields_set:
+        return []
+    guess = guess_group(reading, frame[list(spec.factors)], list(spec.responses))
+    if guess is None:
+        return []
+    return [
+        f"The study has no group, but {guess.reason}. For scores that hold for a new sample, set "
+        f"{toml_line('group', guess.columns)}."
     ]

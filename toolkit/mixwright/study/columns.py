@@ -1,5 +1,6 @@
 """From cells to columns of numbers or of text, with a message for each cell that fits neither."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -58,14 +59,15 @@ class Column:
 
     @cached_property
     def typed_unit(self) -> str:
-        """The unit beside the numbers in the cells: the header's if any cell has it, or else the commonest."""
+        """The unit beside the numbers in the cells: the header's if a cell has it, else the commonest."""
+        if not any(found and found.unit for found in self.numerals.values()):
+            return ""
         units: Counter[str] = Counter()
         for cell, count in self.counts.items():
-            found = self.numerals.get(shown(cell)) if isinstance(cell, str) else None
+            found = self.numerals.get(cell) if isinstance(cell, str) else None
             units[typeset(found.unit) if found else ""] += count
         heading = typeset(self.stated_unit) or label_and_unit(self.name)[1]
-        usual = units.most_common(1)[0][0] if units else ""
-        return heading if heading in units and heading else usual
+        return heading if heading and heading in units else units.most_common(1)[0][0]
 
     @property
     def unit(self) -> str:
@@ -76,7 +78,7 @@ class Column:
     def _spellings(self) -> dict[Cell, str]:
         """Each cell that is a number, in Python's spelling."""
         spelt = {cell: self._spelt(cell) for cell in self.counts}
-        return {cell: text for cell, text in spelt.items() if text and np.isfinite(float(text))}
+        return {cell: text for cell, text in spelt.items() if text and math.isfinite(float(text))}
 
     def _spelt(self, cell: Cell) -> str | None:
         found = self.numerals[cell] if isinstance(cell, str) else Numeral(shown(cell), shown(cell))

@@ -1,7 +1,7 @@
 """What only a whole table can settle: its decimal mark, and its ways of writing "no value"."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 
 from ..errors import quoted
@@ -37,7 +37,13 @@ def interpreted(
     return {column.name: column for column in settled}, _mark_notes(settled)
 
 
-def gap_notes(columns: Iterable[Column]) -> list[str]:
+def cell_notes(columns: Collection[Column]) -> list[str]:
+    """What was made of the cells that are not plain numbers."""
+    typed = [f'{c.typed_unit} in "{c.name}"' for c in columns if c.numeric and c.typed_unit]
+    return [*_gap_notes(columns), *[f"The unit is typed beside the numbers: {some(typed, 8)}."] * bool(typed)]
+
+
+def _gap_notes(columns: Iterable[Column]) -> list[str]:
     """Which texts were read as missing, how often, and where first."""
     counts: Counter[Cell] = Counter()
     first: dict[Cell, str] = {}

@@ -8,6 +8,7 @@ import pandas as pd
 from ..errors import quoted
 from .groups import alike, joined
 from .identifiers import FEWEST_GROUPS, is_id
+from .levels import categorical
 from .reading import Reading
 
 
@@ -16,11 +17,11 @@ class Grouping(NamedTuple):
     reason: str
 
 
-def guess_group(reading: Reading, factors: list[str], responses: list[str]) -> Grouping | None:
+def guess_group(reading: Reading, settings: pd.DataFrame, responses: list[str]) -> Grouping | None:
     """None if rows with the same factors, which always share a fold, are all that belong together."""
-    settings = reading.frame[factors]
-    ids = [name for name, column in reading.columns.items() if is_id(column) and name not in responses]
-    return _repeating_id(reading.frame[ids], settings) or _series(settings) or _specimens(settings)
+    ids = [column for name, column in reading.columns.items() if is_id(column) and name not in responses]
+    names = pd.DataFrame({column.name: categorical(column)[0] for column in ids})
+    return _repeating_id(names, settings) or _series(settings) or _specimens(settings)
 
 
 def _count(table: pd.DataFrame) -> int:

@@ -39,12 +39,12 @@ def init_study(
     missing: Iterable[str] = (),
     like: str | None = None,
 ) -> Initialised:
-    """Write a commented study.toml beside `data`. `responses` may be names that were split at their commas."""
+    """Write a commented study.toml beside `data`. `responses` may have been split at their commas."""
     data, missing = Path(data), list(missing)
     reading = read_table(data, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing)
     names = _response_names(responses, reading)
     roles = guess_roles(reading, names)
-    grouping = guess_group(reading, roles.factors, names)
+    grouping = guess_group(reading, reading.frame[roles.factors], names)
     keys: dict[str, Any] = {
         **{
             "data": data.name,
@@ -54,7 +54,7 @@ def init_study(
             "missing": missing or None,
         },
         **(method_of(like, Path()) if like else {}),
-        "group": grouping.columns if grouping else None,
+        "group": grouping.columns if grouping else [],
         "factors": {
             name: {"kind": "category"} if is_coded(reading.columns[name]) else {} for name in roles.factors
         },
@@ -104,8 +104,8 @@ def _response_names(pieces: list[str], reading: Reading) -> list[str]:
 
 def _group_note(grouping: Grouping | None) -> str:
     if grouping is None:
-        return "Rows with the same factors always share a fold. If other rows are one sample too, name its column."
-    return f"Set group, because {grouping.reason}. Each stays in one fold, so the scores are those for a new sample."
+        return "Rows with the same factors always share a fold. If others are one sample too, name it here."
+    return f"Set group, because {grouping.reason}. Each stays in one fold, so scores are for a new sample."
 
 
 def _role_notes(roles: Roles) -> list[str]:

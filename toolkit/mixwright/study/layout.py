@@ -18,7 +18,8 @@ _TOTAL = re.compile(
 )
 # These are also names of materials and of levels, so they count only with more evidence.
 _STATISTIC = re.compile(
-    r"(?i)(?:average|median|min(?:imum)?|max(?:imum)?|count|n|sd|cv|st(?:an)?d(?:ard)?\.? ?(?:d?ev(?:iation)?)?"
+    r"(?i)(?:average|median|min(?:imum)?|max(?:imum)?|count|n|sd|cv|"
+    r"st(?:an)?d(?:ard)?\.? ?(?:d?ev(?:iation)?)?"
     r"|标准差|最[大小]值)[.:：]?"
 )
 _REMARK = re.compile(r"(?i)[*†#]|(?:notes?|sources?|remarks?)\b|备?注")
@@ -79,7 +80,11 @@ class _Pattern:
 
     def may_be_data(self, row: list[Cell]) -> bool:
         """Several different phrases describe the columns, but a lone word that is no unit is a bad cell."""
-        words = [text for j in self.units if (text := shown(row[j])) and _unit(row[j]) is None]
+        words = [
+            shown(row[j])
+            for j, unit in self.units.items()
+            if row[j] != "" and _unit(row[j]) not in ("", unit)
+        ]
         if len({word for word in words if " " in word}) > 2 * self.numbers(row) + 2:
             return False
         lone = len(words) == 1 and not (
@@ -187,15 +192,18 @@ def _footnotes(grid: Grid, body: list[int], pattern: _Pattern) -> list[int]:
     for position, index in enumerate(tail):
         row = grid.rows[index]
         columns = filled(row)
-        lone = len(columns) == 1 < len(pattern.used) and columns[0] <= pattern.used[0]
+        text = shown(row[columns[0]])
+        # A run that has its id and no values yet is no footnote.
+        prose = " " in text or len(text) > 10 or not text[0].isalnum() or columns[0] in pattern.units
+        lone = prose and len(columns) == 1 < len(pattern.used) and columns[0] <= pattern.used[0]
         apart = len(pattern.used) > 1 and _is_blank(grid.rows[index - 1])
-        if (lone or apart or _REMARK.match(shown(row[columns[0]]))) and not pattern.recurs(row):
+        if (lone or apart or _REMARK.match(text)) and not pattern.recurs(row):
             return tail[position:]
     return []
 
 
 def _totals(grid: Grid, body: list[int], pattern: _Pattern) -> list[int]:
-    """Rows that summarise others. Where most rows do, the table is one of statistics and they are its data."""
+    """Rows that summarise others. Where most rows do, they are the data of a table of statistics."""
     labels = {index: _label(grid.rows[index]) for index in body}
     counts = Counter(label for _, label in labels.values())
     totals: set[int] = set()

@@ -37,6 +37,8 @@ def parts_of(target: pd.Series, others: pd.DataFrame) -> list[str]:
     y, X = target[complete].to_numpy(dtype=float)[:_ROWS], others[complete].to_numpy(dtype=float)[:_ROWS]
     if not 2 <= X.shape[1] < len(y) / 2:
         return []
+    scale = max(np.abs(X).max(), np.abs(y).max()) or 1.0
+    X, y = X / scale, y / scale
     parts = np.linalg.lstsq(X, y)[0].round() == 1
     # A few rows may have an ingredient that has no column.
     adds_up = parts.sum() > 1 and np.quantile((y - X[:, parts].sum(axis=1)) ** 2, 0.95) < _PRODUCT * y.var()

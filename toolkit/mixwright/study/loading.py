@@ -62,9 +62,10 @@ def new_rows(
     columns: Sequence[str],
     optional: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """Further rows for a study, with `columns`, and those of `optional` that they have, as the study has them.
+    """Further rows for a study, with `columns`, and with those of `optional` that they have.
 
-    Those columns get the study's names, and its factors and responses its levels and numbers. The others are kept as they are.
+    Those columns get the study's names, and its factors and responses its levels and numbers.
+    The others are kept as they are.
     """
     spec = dataset.spec
     reading = _read_as(source, spec)
@@ -81,8 +82,8 @@ def new_rows(
 
 
 def _other_columns(spec: Spec, reading: Reading) -> tuple[list[str], list[str]]:
-    roles = {"responses": spec.responses, "descriptors": spec.descriptors, "group": spec.group}
-    taken = {reading.column(name, role).name for role, names in roles.items() for name in names}
+    roles = ("responses", "descriptors", "group")
+    taken = {reading.column(name, role).name for role in roles for name in getattr(spec, role)}
     others = [column for column in reading.columns.values() if column.name not in taken]
     ids = identifiers(others)
     unusable = [*ids, *(column.name for column in others if not column.counts)]
@@ -122,6 +123,7 @@ def _values_for(dataset: Dataset, name: str, column: Column) -> np.ndarray | pd.
     units = {typeset(dataset.spec.unit(name)), label_and_unit(name)[1]} - {""}
     if column.unit and units and column.unit not in units:
         raise MixwrightError(
-            f'The new rows give "{name}" in {column.unit}, but the study has it in {min(units)}. Convert them.'
+            f'The new rows give "{name}" in {column.unit}, but the study has it in {min(units)}. '
+            "Convert them."
         )
     return column.numbers()

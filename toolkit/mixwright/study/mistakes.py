@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails
@@ -91,12 +91,12 @@ def _unknown_key(path: list[Any], where: str) -> MixwrightError:
 
 def _keys_under(path: list[Any]) -> list[str]:
     model: type[BaseModel] = Spec
-    steps = iter(path)
+    steps = (step for step in path if isinstance(step, str))
     for step in steps:
         annotation = model.model_fields[step].annotation
         model = next(_sections(annotation), model)
-        if getattr(annotation, "__origin__", None) in (dict, list):
-            next(steps, None)  # A name of the user's, or a position.
+        if dict in map(get_origin, (annotation, *get_args(annotation))):
+            next(steps, None)  # A name of the user's.
     return list(model.model_fields)
 
 

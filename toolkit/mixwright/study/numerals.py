@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from .units import is_unit
 
-_PLAIN = re.compile(r"[-+]?(?:[0-9]+|(?:0|[0-9]{4,})\.[0-9]+|[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,}))")
+_PLAIN = re.compile(r"[-+]?[0-9]+(?:\.[0-9]+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
 _PARTS = re.compile(
     r"(?P<sign>[-+]?) ?(?P<currency>[$€£¥]?) ?(?P<digits>[.,]?[0-9](?:[0-9.,'’]| (?=[0-9]{3}))*)"
     r"(?:(?:[eE]| ?[×x*·] ?10\^)(?P<power>[-+]?[0-9]+))? ?(?P<unit>.*)"
@@ -47,7 +48,8 @@ class Numeral(NamedTuple):
 def numeral(text: str) -> Numeral | None:
     """The ways to read `text` as a number, or None."""
     if _PLAIN.fullmatch(text):
-        return Numeral(text, None if "." in text else text)
+        whole = "." not in text or _THOUSANDS.fullmatch(text)
+        return Numeral(text, text.replace(".", "") if whole else None)
     plain = unicodedata.normalize("NFKC", _RAISED.sub("^", text)).translate(_DASHES)
     parts = _PARTS.fullmatch(plain.removeprefix("'"))
     if not parts or (parts["unit"] and not _is_unit_of(plain, parts["unit"])):

@@ -14,7 +14,8 @@ from .units import label_and_unit
 
 _OUTCOME = re.compile(
     r"(?:.* )?(?:strength|modulus|yield|conversion|selectivity|stability|slump|flow|hardness|toughness|"
-    r"elongation|efficiency|purity|shrinkage|roughness|recovery|gwp|cost)(?: .*)?|.*(?:强度|模量|转化率|选择性|收率|产率)"
+    r"elongation|efficiency|purity|shrinkage|roughness|recovery|gwp|cost)(?: .*)?|"
+    r".*(?:强度|模量|转化率|选择性|收率|产率)"
 )
 _SETTING = re.compile(
     r"\b(?:rate|gas|air|feed|ionic|field|fineness|cement|fib(?:er|re)|steel|aggregate|class|grade)\b"
@@ -60,9 +61,8 @@ def named_outcomes(reading: Reading, factors: list[str], responses: list[str]) -
         elif column.numeric and _STATISTIC.fullmatch(_label(name)) and len(_label(name)) > 2:
             found[name] = "it describes the measurements"
         elif _is_measured(column) and {_stem(name), _stem(column.banner)} & set(stems):
-            found[name] = (
-                f'it looks like another measurement of "{stems.get(_stem(name)) or stems[_stem(column.banner)]}"'
-            )
+            response = stems.get(_stem(name)) or stems[_stem(column.banner)]
+            found[name] = f'it looks like another measurement of "{response}"'
         elif _VERDICT.fullmatch(_label(name)) or (_is_measured(column) and _names_result(_label(name))):
             found[name] = "its name suggests a result"
     return found
@@ -87,7 +87,7 @@ def placed_outcomes(reading: Reading, factors: list[str], responses: list[str]) 
 def giveaways(reading: Reading, factors: list[str], responses: list[str]) -> dict[str, str]:
     """Columns from which a response can be computed. Of a pair, it is the one with more distinct values."""
     numbers = reading.frame[factors].select_dtypes("number")
-    found = {}
+    found: dict[str, str] = {}
     for response in responses:
         target = reading.frame[response]
         found |= dict.fromkeys(copies(target, numbers), f'it is "{response}" on another scale')

@@ -14,7 +14,7 @@ from ..errors import MixwrightError, quoted, unknown
 from . import limits
 from .cells import Cell, folded, shown, some, tidy
 from .columns import Column
-from .conventions import gap_notes, interpreted
+from .conventions import cell_notes, interpreted
 from .grid import Grid, file_bytes
 from .header import Header, distinct_names, find_header
 from .layout import filled, find_layout, skip_note
@@ -38,7 +38,7 @@ class Reading:
 
     @cached_property
     def text(self) -> pd.DataFrame:
-        """Every cell as str, with "" for a gap. Numbers have a decimal point and keep their printed digits."""
+        """Every cell as str, with "" for a gap. Numbers have a decimal point and their printed digits."""
         return pd.DataFrame({name: column.text for name, column in self.columns.items()})
 
     @property
@@ -50,7 +50,7 @@ class Reading:
     def notes(self) -> tuple[str, ...]:
         columns = self.columns.values()
         merges = [note for column in columns if not column.numeric for note in categorical(column)[1]]
-        return (*self.layout, *gap_notes(columns), *merges, *self.problems)
+        return (*self.layout, *cell_notes(columns), *merges, *self.problems)
 
     def find(self, name: str) -> Column | None:
         """The column called `name`, in any letter case and spacing if none has just that name."""
@@ -61,7 +61,8 @@ class Reading:
         ]
         if len(alike) > 1:
             raise MixwrightError(
-                f'The table has {len(alike)} columns named "{name}". Rename them, or use one of {quoted(alike)}.'
+                f'The table has {len(alike)} columns named "{name}". Rename them, or use one of '
+                f"{quoted(alike)}."
             )
         return self.columns[alike[0]] if alike else None
 
@@ -127,7 +128,7 @@ def read_frame(frame: pd.DataFrame, decimal: str | None = None, missing: Iterabl
         raise MixwrightError(f"The table must be a pandas DataFrame, but it is a {type(frame).__name__}.")
     if frame.empty:
         raise MixwrightError("The table has no rows of data.")
-    limits.check_shape(*frame.shape, "The table")
+    limits.check_shape(len(frame), frame.shape[1], "The table")
     names, notes = distinct_names(dict(enumerate(map(str, frame.columns))))
     raw = [_frame_column(name, frame.iloc[:, position]) for position, name in names.items()]
     columns, marks = interpreted(raw, decimal, missing, point_is_usual=True)

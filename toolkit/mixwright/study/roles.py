@@ -21,8 +21,8 @@ from .units import label_and_unit
 _COMPLETE = 0.75
 _REMARKS = re.compile(r"notes?|comments?|remarks?|observations|operator|备注")
 _CODED = re.compile(
-    r"(?:.* )?(?:type|kind|source|supplier|brand|variety|genot[iy]p[eo]|lane|block|code|method|machine|category)"
-    r"|.*(?:类型|种类)"
+    r"(?:.* )?(?:type|kind|source|supplier|brand|variety|genot[iy]p[eo]|lane|block|code|method|machine|"
+    r"category)|.*(?:类型|种类)"
 )
 
 
@@ -80,7 +80,7 @@ def _require_readable(factors: list[Column]) -> None:
 
 
 def _described_ids(reading: Reading, candidates: list[Column], unused: list[str]) -> dict[str, str]:
-    """Columns of long text that an id determines. The id is then the factor: it is shorter and says as much."""
+    """Columns of long text that an id determines. The id says as much, and fits on an axis."""
     ids = [name for name in unused if is_id(reading.columns[name]) and not _is_prose(reading.columns[name])]
     wordy = [
         c.name for c in candidates if not c.numeric and np.mean([len(str(cell)) for cell in c.counts]) > 30
@@ -101,7 +101,7 @@ def _is_prose(column: Column) -> bool:
 def _why_unusable(column: Column) -> str | None:
     if len(distinct := {folded(word) for word in set(column.words) - {""}}) < 2:
         return "it has one value only" if distinct else "it is empty"
-    if column.dates:
+    if column.dates or re.fullmatch(r"(?:.* )?(?:date|datum|timestamp)|.*日期", words_of(column.name)):
         return "it holds dates"
     if not column.numeric and (_is_prose(column) or _REMARKS.fullmatch(words_of(column.name))):
         return "it is free text"

@@ -69,7 +69,8 @@ class Spec(Section):
     design: DesignSettings = DesignSettings()
 
     def _variable(self, name: str) -> Variable | Formula:
-        return {**self.descriptors, **self.factors, **self.responses, **self.formulas}.get(name, Variable())
+        named: dict[str, Variable | Formula] = {**self.descriptors, **self.factors, **self.responses}
+        return self.formulas.get(name) or named.get(name, Variable())
 
     def label(self, name: str) -> str:
         """What to call a column, without its unit."""

@@ -13,10 +13,10 @@ _FACTORS = """[factors]
 # What you set. min, max, step and fixed shape the search for recipes, and a goal makes a factor an objective.
 # kind = "category" is for numbers that are only names."""
 _RESPONSES = """[responses]
-# What you measured. To get recipes, add goal = "max", goal = "min" or a target such as goal = 25 to one or more.
+# What you measured. To get recipes, add goal = "max", goal = "min" or a target such as goal = 25.
 # min and max are limits that a recipe must meet."""
 _DESCRIPTORS = """[descriptors]
-# Summarised and correlated, but never a model's input. Move a line to [factors] or [responses] if it belongs there."""
+# Summarised and correlated, but never a model's input. Move a line up if it is a factor or a response."""
 
 
 def study_text(dataset: Dataset, roles: Roles, group_note: str, like: str | None) -> str:

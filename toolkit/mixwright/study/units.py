@@ -44,8 +44,8 @@ def label_and_unit(name: str) -> tuple[str, str]:
         if label and is_unit(match[1].strip()) and not _is_symbol(match[1].strip(), label):
             degrees = "°" if match[1] in ("C", "F") and label.lower().startswith("temp") else ""
             return label, degrees + typeset(match[1].strip())
-    if (match := _AFTER_MARK.fullmatch(name)) and is_unit(match[2]) and not _is_symbol(match[2], match[1]):
-        return match[1], typeset(match[2])
+    if (parts := _AFTER_MARK.fullmatch(name)) and is_unit(parts[2]) and not _is_symbol(parts[2], parts[1]):
+        return parts[1], typeset(parts[2])
     return name, ""
 
 

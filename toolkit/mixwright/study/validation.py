@@ -30,9 +30,8 @@ def read_keys(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise MixwrightError(
-            f"{path.name} is not valid TOML: {error}.{_syntax_hint(text, str(error))}"
-        ) from None
+        hint = _syntax_hint(text, str(error))
+        raise MixwrightError(f"{path.name} is not valid TOML: {error}.{hint}") from None
 
 
 def _syntax_hint(text: str, message: str) -> str:
@@ -43,7 +42,7 @@ def _syntax_hint(text: str, message: str) -> str:
     elif "\\" in line:
         fix = "Write a path with forward slashes."
     else:
-        fix = 'Put straight quotes round text, and round a name with spaces or signs: "Fly ash" = { goal = "min" }'
+        fix = 'Put straight quotes round text and round names with spaces: "Fly ash" = { goal = "min" }'
     return f" The line reads: {line[:200]}\n{fix}"
 
 

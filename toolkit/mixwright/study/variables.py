@@ -47,7 +47,7 @@ def response_values(name: str, column: Column) -> Values:
         )
         raise MixwrightError(
             f'Response "{name}" must hold numbers, but it has {"dates" if column.dates else "text"} such as '
-            f'"{column.words[first]}" ({column.place(first)}). Score it with numbers, or make it a descriptor.'
+            f'"{column.words[first]}" ({column.place(first)}). Score it in numbers, or make it a descriptor.'
         )
     return _present(column.numbers(), f'Response "{name}"'), []
 

@@ -38,7 +38,7 @@ def workbook_grid(content: bytes, source: str, sheet: str | None) -> Grid:
         merged = tuple(chosen.merged_cell_ranges) if can_merge else ()
     except (CalamineError, zipfile.BadZipFile) as error:
         raise MixwrightError(
-            f"Cannot open the workbook {source}: {error}. Save it again as .xlsx, with no password."
+            f"Cannot open the workbook {source}: {error}. Copy the table to a new one, with no password."
         ) from None
     return Grid(source, rows, f'Read sheet "{chosen.name}" of {source}.', merged)
 
