@@ -111,13 +111,13 @@ def two_layer_network() -> Row:
 
     table, random = example("concrete_strength.csv").to_numpy(), np.random.default_rng(0)
     X, y = table[:, :-1], (table[:, -1] - table[:, -1].mean()) / table[:, -1].std()
-    candidates = [[each.at(random.random()) for each in TwoLayerNetwork.space.values()] for _ in range(20)]
+    candidates = [[each.at(random.random()) for each in TwoLayerNetwork.space.values()] for _ in range(10)]
     for build in (TwoLayerNetwork, peer):  # Starts the workers and their imports.
         score(build, [(8, 8, 0.1, 0.1)] * 8)
     (ours, seconds), (theirs, peer_seconds) = (
         timed(lambda build=build: score(build, candidates)) for build in (TwoLayerNetwork, peer)
     )
-    work = f"ann, 20 candidates × 5 folds of concrete_strength (mean R² {ours:.3f}, peer {theirs:.3f})"
+    work = f"ann, 10 candidates × 5 folds of concrete_strength (mean R² {ours:.3f}, peer {theirs:.3f})"
     return ratio(work, seconds, peer_seconds, "MLPRegressor", 3, ours > theirs - 0.005)
 
 

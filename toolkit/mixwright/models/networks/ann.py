@@ -22,7 +22,8 @@ class TwoLayerNetwork(Model):
     """MLPRegressor's method in single precision. With the same seed it starts and shuffles as that does."""
 
     name = "ann"
-    label = "ANN"
+    label = "Two-layer neural network"
+    about = "two ReLU layers on standardised factors, trained by Adam until the training loss levels off"
     space: ClassVar[dict[str, Dimension]] = {
         "width_1": Choice((32, 64, 128, 256)),
         "width_2": Choice((32, 64, 128, 256)),

@@ -5,15 +5,23 @@ rest would save less than the compiler takes to start. Arrays are (units, rows) 
 that biases ride along in the products and every operand is contiguous.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from ..forms import Network
 
 Reals = NDArray[np.floating]
+
+
+def aligned_zeros(shape: tuple[int, ...], dtype: DTypeLike) -> Reals:
+    """Starting on a cache line, where vector instructions are fastest. NumPy promises only 16 bytes."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    raw = np.zeros(size + 64, np.uint8)
+    return raw[-raw.ctypes.data % 64 :][:size].view(dtype).reshape(shape)
 
 
 def parameter_count(widths: Sequence[int]) -> int:
@@ -44,8 +52,8 @@ class Layers:
     def __init__(self, widths: Sequence[int], hidden: str, output: str, dtype: type = np.float32) -> None:
         self.widths = tuple(widths)
         self.activations = (hidden,) * (len(widths) - 2) + (output,)
-        self.parameters: Reals = np.zeros(parameter_count(widths), dtype)
-        self.gradient = np.zeros_like(self.parameters)
+        self.parameters = aligned_zeros((parameter_count(widths),), dtype)
+        self.gradient = aligned_zeros(self.parameters.shape, dtype)
         self.blocks = blocks(self.parameters, widths)
 
     def weight_mask(self) -> Reals:
@@ -66,10 +74,11 @@ class _Stage:
     def __init__(self, block: Reals, gradient: Reals, activation: str, rows: int) -> None:
         self.transposed, self.weights, self.gradient = block.T, block[:-1], gradient
         self.activation = activation
-        self.padded = np.ones((block.shape[1] + 1, rows), block.dtype)
+        self.padded = aligned_zeros((block.shape[1] + 1, rows), block.dtype)
+        self.padded[-1] = 1
         self.outputs = self.padded[:-1]
-        self.delta = np.empty_like(self.outputs)
-        self.zeros = np.zeros_like(self.outputs)  # maximum() is four times as fast with an array as with 0.
+        # maximum() is four times as fast with an array of zeros as with 0.
+        self.delta, self.zeros = (aligned_zeros(self.outputs.shape, block.dtype) for _ in range(2))
         self.mask: Reals | None = None
 
     def forward(self, inputs: Reals) -> Reals:
@@ -89,7 +98,7 @@ class _Stage:
         if self.mask is not None:
             delta *= self.mask
         if self.activation == "relu":
-            delta *= outputs > 0
+            delta *= outputs > self.zeros
         elif self.activation == "sigmoid":
             delta *= outputs * (1 - outputs)
         self.inputs.dot(delta.T, self.gradient)

@@ -28,7 +28,10 @@ class SigmoidNetwork(Model):
     """One sigmoid layer on min-max scaled factors, trained on all rows at once to half the squared error."""
 
     name = "bp"
-    label = "BP"
+    label = "BP network"
+    about = (
+        "one sigmoid layer on min–max scaled values for all responses at once, trained by back-propagation"
+    )
     joint = True
     space: ClassVar[dict[str, Dimension]] = {
         "learning_rate": Range(0.05, 2.0, log=True),
@@ -120,7 +123,8 @@ class PorcupineNetwork(_SearchedNetwork):
     """The sigmoid network, started by the Crested Porcupine Optimizer."""
 
     name = "cpo-bp"
-    label = "CPO-BP"
+    label = "CPO-BP network"
+    about = f"{SigmoidNetwork.about} from weights found by the Crested Porcupine Optimizer"
     swarm = Porcupines
 
 
@@ -128,7 +132,8 @@ class BeetleNetwork(_SearchedNetwork):
     """The sigmoid network, started by the Dung Beetle Optimizer."""
 
     name = "dbo-bp"
-    label = "DBO-BP"
+    label = "DBO-BP network"
+    about = f"{SigmoidNetwork.about} from weights found by the Dung Beetle Optimizer"
     swarm = Beetles
 
 

@@ -35,7 +35,11 @@ class DeepNetwork(Model):
     """
 
     name = "dnn"
-    label = "DNN"
+    label = "Deep neural network"
+    about = (
+        "ReLU layers with dropout for all responses at once, trained by AdamW on the mean squared error of "
+        "standardised values and returned to the epoch with the lowest validation loss"
+    )
     joint = True
     space: ClassVar[dict[str, Dimension]] = {
         "learning_rate": Range(1e-4, 1e-2, log=True),

@@ -3,47 +3,45 @@
 import math
 
 import numpy as np
+from scipy.linalg.blas import saxpy
 
-from .backprop import Layers, Reals
+from .backprop import Layers, Reals, aligned_zeros
 
 _BETA_1, _BETA_2 = 0.9, 0.999
-_STEPS_BETWEEN_FLUSHES = 64
+_STEPS_TO_SETTLE = 64
 
 
 class Adam:
-    """Adam as Keras and scikit-learn both have it, which is AdamW if there is a `weight_decay`."""
+    """Adam as Keras and scikit-learn both have it, which is AdamW if there is a `weight_decay`.
+
+    Passes over the parameters are what a step costs. So the moments are not decayed in each step: new
+    gradients are weighted up instead, and the decay that is owed is settled now and then.
+    """
 
     def __init__(self, layers: Layers, rate: float, epsilon: float, weight_decay: float = 0.0) -> None:
-        self.layers, self.rate, self.count = layers, rate, 0
-        # The moments are kept divided by 1 − β, which saves two passes over the parameters in each step.
-        self.first, self.second, self.move = (np.zeros_like(layers.parameters) for _ in range(3))
-        self.epsilon = epsilon / math.sqrt(1 - _BETA_2)
+        self.layers, self.rate, self.epsilon, self.count = layers, rate, epsilon, 0
+        self.first, self.second = (aligned_zeros(layers.parameters.shape, np.float32) for _ in range(2))
         self.shrinkage = np.float32(1 - rate * weight_decay)
 
     def step(self) -> None:
-        parameters, gradient = self.layers.parameters, self.layers.gradient
-        first, second, move = self.first, self.second, self.move
+        """The gradient is used up as scratch space."""
+        parameters, work = self.layers.parameters, self.layers.gradient
+        unsettled = self.count % _STEPS_TO_SETTLE + 1
+        owed_1, owed_2 = _BETA_1**unsettled, _BETA_2**unsettled
         self.count += 1
-        first *= _BETA_1
-        first += gradient
-        second *= _BETA_2
-        second += np.multiply(gradient, gradient, move)
-        np.sqrt(second, move)
-        move += self.epsilon
-        np.divide(first, move, move)
-        move *= self._corrected_rate()
+        saxpy(work, self.first, a=(1 - _BETA_1) / owed_1)
+        saxpy(np.square(work, work), self.second, a=(1 - _BETA_2) / owed_2)
+        np.sqrt(self.second, work)
+        work += self.epsilon / math.sqrt(owed_2)
+        np.divide(self.first, work, work)
         if self.shrinkage != 1:
             parameters *= self.shrinkage
-        parameters -= move
-        if self.count % _STEPS_BETWEEN_FLUSHES == 0:
-            _flush(parameters, 1e-10)
-            _flush(first, 1e-16)
-            _flush(second, 1e-32)
-
-    def _corrected_rate(self) -> float:
-        first = (1 - _BETA_1) / (1 - _BETA_1**self.count)
-        second = (1 - _BETA_2) / (1 - _BETA_2**self.count)
-        return self.rate * first / math.sqrt(second)
+        rate = self.rate * math.sqrt(1 - _BETA_2**self.count) / (1 - _BETA_1**self.count)
+        saxpy(work, parameters, a=-rate * owed_1 / math.sqrt(owed_2))
+        if unsettled == _STEPS_TO_SETTLE:
+            _settle(self.first, owed_1, 1e-17)
+            _settle(self.second, owed_2, 1e-35)
+            _settle(parameters, 1, 1e-10)
 
 
 class Momentum:
@@ -59,6 +57,7 @@ class Momentum:
         self.layers.parameters += self.velocity
 
 
-def _flush(values: Reals, smallest: float) -> None:
-    """A dead unit's numbers decay into the subnormal range, where processors are many times slower."""
+def _settle(values: Reals, decay: float, smallest: float) -> None:
+    """Tiny values become 0: a dead unit's would turn subnormal, where processors are many times slower."""
+    values *= decay
     values *= np.abs(values) >= smallest
