@@ -1,7 +1,7 @@
 """A sheet of the chosen recipes for the lab, and what came back against what was predicted."""
 
 from os import PathLike
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,8 +14,6 @@ from .roles import chosen_rows
 
 if TYPE_CHECKING:
     from .stage import Designs
-
-Denominator = Literal["measured", "predicted"]
 
 
 def lab_sheet(dataset: Dataset, designs: "Designs") -> pd.DataFrame:
@@ -32,7 +30,7 @@ def confirm(
     dataset: Dataset,
     predictor: Predictor,
     measured: str | PathLike[str] | pd.DataFrame,
-    denominator: Denominator = "measured",
+    denominator: str = "measured",
 ) -> pd.DataFrame:
     """A row for each recipe and measured response. Rows with the same factor values are one recipe.
 
@@ -62,6 +60,7 @@ def confirm(
 
 def _filled(sheet: pd.DataFrame, factors: list[str], responses: list[str]) -> pd.DataFrame:
     """The rows that hold a measurement."""
+    sheet = sheet.set_axis(range(1, len(sheet) + 1))
     sheet = sheet[sheet.filter(responses).notna().any(axis=1)]
     if sheet.empty:
         raise MixwrightError(f"The sheet holds no measurement. Fill in at least one of {quoted(responses)}.")

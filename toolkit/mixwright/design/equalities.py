@@ -26,46 +26,58 @@ class Equality:
     def is_mixture(self) -> bool:
         return len(self.members) > 1 and bool((self.weights[self.members] == 1).all())
 
+    def written(self, names: Sequence[str]) -> str:
+        """As in: A + B - 0.5 * C = 1."""
+        terms = (
+            f"{self.weights[j]:+.10g} * ".replace("+1 * ", "+").replace("-1 * ", "-") for j in self.members
+        )
+        text = " ".join(
+            f"{term[0]} {term[1:]}{names[j]}" for term, j in zip(terms, self.members, strict=True)
+        )
+        return f"{text.removeprefix('+ ')} = {self.total:.10g}"
+
 
 def noticed(X: Floats, numeric: Bools) -> list[Equality]:
     """The totals that every row keeps to within its rounding, and any other relation that is exact."""
     rows = np.unique(X, axis=0)
-    varying = np.flatnonzero(numeric & (np.ptp(rows, axis=0) > 0))
-    if len(varying) < 2:
+    varying = numeric & (np.ptp(rows, axis=0) > 0)
+    if varying.sum() < 2:
         return []
-    spread = rows[:, varying].std(axis=0)
+    if len(rows) <= varying.sum() + 1:  # With so few rows, other relations hold by accident.
+        return [whole] if (whole := _as_mixture(rows, varying.astype(float))) else []
     variances, vectors = np.linalg.eigh(np.corrcoef(rows[:, varying].T))
-    found = []
-    for loadings in echelon(vectors.T[variances < 1e-3], range(len(varying)), noise=0.005):
-        weights = np.zeros(X.shape[1])
-        weights[varying] = loadings / spread
-        found.append(_as_mixture(rows, weights) or _as_exact(rows, np.flatnonzero(weights)))
-    # With hardly more rows than factors, other relations hold by accident.
-    equalities = [each for each in found if each and len(rows) > len(varying) + 1]
-    whole = _as_mixture(rows, np.isin(np.arange(X.shape[1]), varying) * 1.0)
-    return equalities or ([whole] if whole else [])
+    # Rounding gives unrelated factors a small loading, and so has a minor ingredient: try several cuts.
+    cuts = [
+        echelon(vectors.T[variances < 1e-3], range(varying.sum()), noise) for noise in (1e-7, 0.003, 0.03)
+    ]
+    return max((_relations(rows, varying, loadings) for loadings in cuts), key=len)
+
+
+def _relations(rows: Floats, varying: Bools, loadings: Floats) -> list[Equality]:
+    weights = np.zeros((len(loadings), len(varying)))
+    weights[:, varying] = loadings / rows[:, varying].std(axis=0)
+    found = (_as_mixture(rows, each) or _as_exact(rows, np.flatnonzero(each)) for each in weights)
+    return [each for each in found if each]
 
 
 def _as_mixture(rows: Floats, weights: Floats) -> Equality | None:
-    parts = rows[:, weights != 0]
-    totals = parts.sum(axis=1)
-    if parts.shape[1] < 2 or totals.std() > 0.03 * np.linalg.norm(parts.std(axis=0)):
-        return None
-    total = float(np.median(totals))
-    if np.abs(totals - total).max() > 0.021 * abs(total):
+    """The plain total of the factors with a weight, if the weights are alike and it varies by 2% at most."""
+    members = weights != 0
+    totals = rows[:, members].sum(axis=1)
+    total, alike = float(np.median(totals)), weights[members] > 0.5 * np.abs(weights).max()
+    narrow = totals.std() <= 0.03 * np.linalg.norm(rows[:, members].std(axis=0))
+    if not (alike.all() and narrow and np.abs(totals - total).max() <= 0.021 * abs(total)):
         return None
     roundings = (float(f"{total:.{digits}g}") for digits in range(1, 18))
-    plain = next(
-        value
-        for value in roundings
-        if totals.min() - 1e-9 * abs(total) <= value <= totals.max() + 1e-9 * abs(total)
-    )
-    return Equality((weights != 0) * 1.0, plain)
+    reach = np.ptp(totals) / 2 + 1e-9 * abs(total)
+    middle = (totals.min() + totals.max()) / 2
+    return Equality(members.astype(float), next(each for each in roundings if abs(each - middle) <= reach))
 
 
 def _as_exact(rows: Floats, members: Ints) -> Equality | None:
     first, others = rows[:, members[0]], np.column_stack([rows[:, members[1:]], np.ones(len(rows))])
     solution = np.array([float(f"{value:.10g}") for value in np.linalg.lstsq(others, first)[0]])
+    solution[np.abs(solution * others).max(axis=0) < 1e-9 * np.ptp(first)] = 0
     if np.abs(others @ solution - first).max() > 1e-8 * np.ptp(first):
         return None
     weights = np.zeros(rows.shape[1])
@@ -75,11 +87,11 @@ def _as_exact(rows: Floats, members: Ints) -> Equality | None:
 
 def echelon(matrix: Floats, columns: Sequence[int], noise: float = 1e-10) -> Floats:
     """Rows with the same span, each alone in using one of `columns`. Rows left with none are dropped."""
-    rows, pivots = matrix.astype(float), []
+    rows, pivots = matrix.astype(float), list[int]()
     for column in columns:
         sizes = np.abs(rows[:, column]) / np.maximum(np.abs(rows[:, columns]).max(axis=1, initial=0), 1e-300)
         sizes[pivots] = 0
-        if sizes.max(initial=0) > 10 * noise:
+        if sizes.max(initial=0) > max(noise, 1e-9) ** 0.5:
             pivots.append(pivot := int(sizes.argmax()))
             row = rows[pivot] / rows[pivot, column]
             reduced = rows - np.outer(rows[:, column], row)

@@ -58,7 +58,7 @@ def scaled(F: Floats, among: Floats | None = None) -> Floats:
 
 
 def hypervolume(Z: Floats) -> float:
-    """Of scaled points, up to REFERENCE. Where an exact value would take long it is a quasi-random estimate."""
+    """Of scaled points, up to REFERENCE. Where the exact value would take long, it is estimated."""
     count, goals = Z.shape
     if count == 0 or goals == 1:
         return float(REFERENCE - Z.min(initial=REFERENCE))

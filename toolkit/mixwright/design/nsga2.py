@@ -14,13 +14,15 @@ from ..arrays import Bools, Floats, Ints
 from . import fronts
 from .space import Space
 
-MOST_ENUMERATED = 5000
-
 
 @dataclass(frozen=True)
 class Plan:
-    """See DesignSettings. A `patience` of None runs all the `generations`, of which the start is the first."""
+    """See DesignSettings. A `patience` of None runs all the `generations`, of which the start is the first.
 
+    An `exhaustive` plan evaluates every recipe there is, in one generation.
+    """
+
+    exhaustive: bool
     population: int
     generations: int
     patience: int | None
@@ -34,7 +36,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Points:
-    """Recipes `X` (n, p), their objectives `F` (n, m), and how far each is from allowed, which is 0 if it is."""
+    """Recipes `X` (n, p), their objectives `F` (n, m), and their violations, which are 0 if allowed."""
 
     X: Floats
     F: Floats
@@ -68,13 +70,12 @@ class Run:
 def search(
     space: Space, judge: Callable[[Floats], Points], plan: Plan, known: Floats, seed: list[int]
 ) -> Run:
-    """One run from random recipes and the `known` ones. `judge` is called once a generation, on new recipes."""
+    """One run from random recipes and the `known` ones. `judge` gets one batch of new ones a generation."""
     rng, seen = np.random.default_rng(seed), set[bytes]()
-    exhaustive = plan.patience is not None and plan.keep == "all" and space.size <= MOST_ENUMERATED
-    start = space.everything() if exhaustive else np.vstack([known, space.random(plan.population, rng)])
+    start = space.everything() if plan.exhaustive else np.vstack([known, space.random(plan.population, rng)])
     found = [judge(_unseen(space.recipes(start), seen, len(start)))]
     population, crowding = _survivors(found[0], plan.population, rng)
-    history, settled = [population.F[population.violation == 0]], exhaustive
+    history, settled = [population.F[population.violation == 0]], plan.exhaustive
     checkpoint = found[0].front().F, population.violation[0]
     while len(history) < plan.generations and not settled:
         if len(children := _children(population, crowding, space, plan, seen, rng)):
@@ -90,7 +91,7 @@ def search(
 
 
 def _stalled(earlier: tuple[Floats, float], now: tuple[Floats, float], tolerance: float) -> bool:
-    """From the front and the least violation at two times. Until a recipe is allowed, the violation counts."""
+    """From the front and the least violation at two times. The violation counts until there is a front."""
     if len(earlier[0]) == 0:
         return len(now[0]) == 0 and now[1] >= earlier[1]
     both = np.vstack([earlier[0], now[0]])
@@ -146,7 +147,7 @@ def _winners(population: Points, crowding: Floats, count: int, rng: np.random.Ge
     )
     first, second = population.violation[a], population.violation[b]
     if_allowed = np.where(better != worse, better, crowding[a] >= crowding[b])
-    return np.where(np.where(first == second, if_allowed, first < second), a, b)
+    return np.asarray(np.where(np.where(first == second, if_allowed, first < second), a, b), dtype=np.int64)
 
 
 def crossed(parents: Floats, space: Space, plan: Plan, rng: np.random.Generator) -> Floats:

@@ -1,6 +1,5 @@
 """What a study asks of a recipe, as objectives and violations."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,36 +8,12 @@ from ..arrays import Bools, Floats
 from ..errors import MixwrightError
 from ..models.surrogate import Surrogate
 from ..stats.domain import Domain
-from ..study.expression import Constraint
 from ..study.rules import Rules
 from . import fronts
+from .demands import UNDEFINED, Demand, misses, violations
 from .nsga2 import Points
 
-UNDEFINED = 1e3  # The violation where arithmetic fails, as in a division by zero.
 UNPREDICTED = 1e6  # Ranks a recipe that fails on its factors alone behind all that reached the models.
-
-
-@dataclass(frozen=True)
-class Demand:
-    """A constraint, with the `scale` of its excess among the studied rows and the `slack` of round-off."""
-
-    constraint: Constraint
-    scale: float
-    slack: float
-
-    def violation(self, columns: dict[str, Floats]) -> Floats:
-        excess, relation = self.constraint.excess.evaluate(columns), self.constraint.relation
-        excess = np.abs(excess) if relation == "=" else excess
-        beyond = excess + self.slack if relation in ("<", ">") else excess - self.slack
-        return np.nan_to_num((beyond / self.scale).clip(0, UNDEFINED), nan=UNDEFINED)
-
-    def miss(self, columns: dict[str, Floats]) -> str:
-        """Words for how the first row fails."""
-        sides = (self.constraint.left, self.constraint.right)
-        values = [
-            f"{side.evaluate(columns)[0]:.6g}".replace("nan", "no value") for side in sides if side.names
-        ]
-        return f'"{self.constraint.text}" (the closest recipe gives {" against ".join(values)})'
 
 
 @dataclass(frozen=True)
@@ -62,7 +37,7 @@ class Problem:
 
     def judge(self, X: Floats) -> Points:
         early = violations(self.on_factors, self.columns(X, predict=False))
-        early += sum(domain.excess(X) for domain in self.domains)
+        early += sum(domain.excess(X, domain.close) for domain in self.domains)
         F, violation = np.full((len(X), len(self.rules.goals)), np.nan), UNPREDICTED + early
         if (passed := early == 0).any():
             columns = self.columns(X[passed])
@@ -76,7 +51,7 @@ class Problem:
         """Says why `closest`, the least violating recipe of the search, is not allowed."""
         predicted = closest.violation[0] < UNPREDICTED
         columns = self.columns(closest.X, predicted)
-        missed = _misses(self.on_responses if predicted else self.on_factors, columns)
+        missed = misses(self.on_responses if predicted else self.on_factors, columns)
         beyond = ', or set region = "box" under [design] to search beyond the data' if self.domains else ""
         if missed:
             within = " near the studied combinations" if self.domains else ""
@@ -84,7 +59,8 @@ class Problem:
         if predicted:
             undefined = next(name for name in self.rules.goals if not np.isfinite(columns[name][0]))
             return MixwrightError(
-                f'The goal "{undefined}" has no value for any recipe. Look for a division by zero, or a log or root of a negative number.'
+                f'The goal "{undefined}" has no value for any recipe. Look for a division by zero, or for a '
+                "log or root of a negative number."
             )
         return MixwrightError(
             "The bounds, fixed values and constraints leave no recipe near the studied combinations. "
@@ -95,17 +71,9 @@ class Problem:
         """Which of the recipes pass the screen, of which there must be one."""
         violation = violations(self.screen, self.columns(X, predict=bool(self.screen)))
         if violation.min() > 0:
-            missed = _misses(self.screen, self.columns(X[[violation.argmin()]]))
+            missed = misses(self.screen, self.columns(X[[violation.argmin()]]))
             raise MixwrightError(
-                f'No recipe of the front passes the screen {missed}. Relax that limit, or set limits = "search" '
-                "under [design] to look for recipes that meet it."
+                f"No recipe of the front passes the screen {missed}. Relax that limit, or set "
+                'limits = "search" under [design] to look for recipes that meet it.'
             )
         return violation == 0
-
-
-def violations(demands: Sequence[Demand], columns: dict[str, Floats]) -> Floats:
-    return sum((each.violation(columns) for each in demands), np.zeros(len(next(iter(columns.values())))))
-
-
-def _misses(demands: Sequence[Demand], columns: dict[str, Floats]) -> str:
-    return " and ".join(each.miss(columns) for each in demands if each.violation(columns)[0] > 0)

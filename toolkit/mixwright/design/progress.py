@@ -1,4 +1,4 @@
-"""How the search converged, and how much its result depends on the seed. Runs are keyed by scenario and seed."""
+"""How the search converged, and how much its result depends on the seed."""
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,14 @@ from . import fronts
 from .nsga2 import Points, Run
 from .space import Space
 
-Runs = dict[tuple[str, int], Run]
+Runs = dict[tuple[str, int], Run]  # By scenario and seed.
 
 
 def convergence(runs: Runs) -> pd.DataFrame:
-    """The hypervolume of each generation's population, scaled by the extremes of all generations and runs."""
+    """The hypervolume of each generation's population, scaled by the extremes of all generations and runs.
+
+    With more than four goals each value is costly, so every tenth generation and the last stand for all.
+    """
     seen = [F for run in runs.values() for F in run.history if len(F)]
     ends = np.vstack([end for F in seen for end in (F.min(axis=0), F.max(axis=0))])
     ends = np.array([ends.min(axis=0), ends.max(axis=0)])
@@ -21,6 +24,7 @@ def convergence(runs: Runs) -> pd.DataFrame:
         (scenario, seed, generation, fronts.hypervolume(fronts.scaled(F, ends)))
         for (scenario, seed), run in runs.items()
         for generation, F in enumerate(run.history, start=1)
+        if F.shape[1] <= 4 or generation % 10 == 1 or generation == len(run.history)
     ]
     return pd.DataFrame(records, columns=["scenario", "seed", "generation", "hypervolume"])
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ..study.rules import goals_of
 from ..study.spec import Spec
 
 BALANCED, BASELINE, NO_ROLE = "balanced", "baseline", "front"
@@ -22,13 +23,14 @@ def chosen_rows(front: pd.DataFrame) -> pd.DataFrame:
 def role_label(role: str, spec: Spec) -> str:
     """A role as a heading, with each goal under its label. Any other text is kept as it is."""
     text = f"; {role}; "
-    for name in [*spec.responses, *spec.formulas, *spec.factors]:
-        text = text.replace(f"; best {name}; ", f"; best {spec.label(name)}; ")
+    for name, goal in (dict.fromkeys([*spec.responses, *spec.formulas], "") | goals_of(spec)).items():
+        word = {"max": "highest", "min": "lowest"}.get(str(goal), "best")
+        text = text.replace(f"; best {name}; ", f"; {word} {spec.label(name)}; ")
     return text[2:3].upper() + text[3:-2]
 
 
 def recipe_labels(confirmed: pd.DataFrame, spec: Spec) -> pd.Series:
-    """A heading for each row of a confirmation: its role, with the recipe's number where that is not enough."""
+    """A heading for each row of a confirmation: its role, with the recipe's number if needed."""
     shared = confirmed.groupby("role")["recipe"].transform("nunique") > 1
     labels = [
         f"{role_label(role or 'recipe', spec)}{f' {recipe}' if again or not role else ''}"

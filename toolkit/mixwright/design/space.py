@@ -38,7 +38,7 @@ class Space:
         return [
             j
             for j, each in enumerate(self.choices)
-            if 1 < each.count and (each.count <= FEW or not self.numeric[j])
+            if each.count > 1 and (each.count <= FEW or not self.numeric[j])
         ]
 
     @property

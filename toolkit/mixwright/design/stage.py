@@ -17,9 +17,9 @@ from ..study.rules import Rules
 from ..workers import Workers
 from . import fronts, progress
 from .nsga2 import Plan, Points, Run, search
+from .preparation import Setup, set_up
 from .problem import Problem
 from .roles import BASELINE
-from .setup import Setup, set_up, written
 from .space import Space
 from .tradeoffs import count_stages, summarise, thin, weight_vector
 
@@ -45,6 +45,7 @@ class Designs:
     coverage: float
     unskilled: list[str]  # Responses behind the advice whose model was not shown to beat the mean.
     equalities: list[str]  # Noticed in the data.
+    trusted: dict[str, list[float]]  # The lowest and highest prediction that a recipe was allowed.
     search: dict[str, Any]
 
 
@@ -53,8 +54,8 @@ def why_skipped(dataset: Dataset, predictor: Predictor) -> str | None:
     rules = Rules.of(dataset)
     if not rules.goals:
         return (
-            'No recipes were searched for, because the study has no goal. Add goal = "max", goal = "min" or a '
-            "target such as goal = 40 to a response, a factor or a formula."
+            'No recipes were searched for, because the study has no goal. Add goal = "max", goal = "min" or '
+            "a target such as goal = 40 to a response, a factor or a formula."
         )
     if absent := [name for name in rules.advised_by if name not in predictor.models]:
         return (
@@ -98,7 +99,8 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
         spacing=summary.spacing,
         coverage=predictor.coverage,
         unskilled=unskilled,
-        equalities=[written(each, dataset.schema.names) for each in setup.noticed],
+        equalities=[each.written(dataset.schema.names) for each in setup.noticed],
+        trusted=setup.trusted,
         search=asdict(setup.plan)
         | {"seeds": setup.seeds, "unsettled": sum(not run.settled for run in runs.values())},
     )
@@ -124,13 +126,13 @@ def _run(problem: Problem, plan: Plan, task: tuple[Space, Floats, list[int]]) ->
 
 
 def _known_in(space: Space, studied: Floats) -> Floats:
-    """The studied rows with the scenario's categories. Starting from them finds the studied region at once."""
+    """The studied rows with the scenario's levels. Starting from them finds the studied region at once."""
     rows = studied[((studied >= space.low) & (studied <= space.high))[:, ~space.numeric].all(axis=1)]
     return rows[:: 1 + len(rows) // MOST_KNOWN]
 
 
 def _pooled(dataset: Dataset, setup: Setup, runs: dict[tuple[str, int], Run]) -> tuple[Floats, pd.DataFrame]:
-    """The recipes left after pooling, screening and thinning, and each scenario's count after each step."""
+    """The recipes left after pooling, screening and thinning, and each scenario's count at each step."""
     settings, problem = dataset.spec.design, setup.problem
     points = Points.joined(*(run.front for run in runs.values()))
     if len(points.X) == 0:

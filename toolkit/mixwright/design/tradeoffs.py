@@ -23,8 +23,8 @@ class Pareto:
     """A front and its statistics.
 
     `front` has the table's own columns and index, with `role` and `ideal_distance`, and the chosen rows come
-    first. `hypervolume` and `spacing` are on the front's own scale, from 0 at the best value of each goal to 1
-    at the worst, and the volume reaches to 1.1.
+    first. `hypervolume` and `spacing` are on the front's own scale, from 0 at the best value of each goal to
+    1 at the worst, and the volume reaches to 1.1.
     """
 
     front: pd.DataFrame
@@ -73,7 +73,8 @@ def pareto(
     kept = thin(F, screened, size, weight_vector(weights, goals))
     scenarios = complete[by].map(str).agg(" + ".join, axis=1).to_numpy() if by else np.full(len(F), "all")
     counts = count_stages(scenarios, F, pooled, screened, kept, keep_ties=True)
-    return summarise(complete[kept], goals, weights, counts, baseline, len(frame) - len(complete))
+    front = complete[kept].drop(columns=["role", "ideal_distance"], errors="ignore")
+    return summarise(front, goals, weights, counts, baseline, len(frame) - len(complete))
 
 
 def weight_vector(weights: Mapping[str, float], goals: Mapping[str, Goal]) -> Floats:
@@ -163,7 +164,7 @@ def _check_columns(frame: pd.DataFrame, numeric: list[str], others: list[str]) -
         raise MixwrightError(
             f"The table has more than one column named {quoted(frame.columns[frame.columns.duplicated()])}."
         )
-    if taken := [name for name in ("role", "ideal_distance") if name in frame]:
+    if len(taken := [name for name in ("role", "ideal_distance") if name in frame]) == 1:  # Both: ours.
         raise MixwrightError(
             f"The front gets its own {quoted(taken)}. Rename or drop that column of the table."
         )
@@ -190,7 +191,8 @@ def _check_options(goals: Mapping[str, Goal], limits: Limits, size: int | None) 
         )
         if not pair or (None not in ends and sorted(ends) != list(ends)):  # type: ignore[type-var]
             raise MixwrightError(
-                f'The limits of "{name}" must be (min, max), with None for an open end, but they are {ends!r}.'
+                f'The limits of "{name}" must be (min, max), with None for an open end, but they '
+                f"are {ends!r}."
             )
     if size is not None and not (isinstance(size, int) and size >= 1):
         raise MixwrightError(f"size must be a whole number of at least 1, but it is {size!r}.")

@@ -16,7 +16,7 @@ MOST_NAMED = 12
 
 
 def confirmation_plot(spec: Spec, frame: pd.DataFrame) -> Plot:
-    """From the columns recipe, role, response, predicted and mean, with low, high and sd if they are known."""
+    """From the columns recipe, role, response, predicted and mean, with low, high and sd if known."""
     caption = (
         "Predicted against measured properties of the confirmation runs. Bars are prediction intervals, and "
         "the SD of the replicates."

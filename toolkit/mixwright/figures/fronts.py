@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
@@ -50,7 +51,12 @@ def tradeoffs_plot(
     caption += " Grey points are the front's recipes" + (
         ", and ρ is their Spearman correlation." if rho else "."
     )
-    return Plot("front-tradeoffs", caption, partial(_tradeoffs, spec, front, list(names), rho))
+    return Plot(
+        "front-tradeoffs",
+        caption,
+        partial(_tradeoffs, spec, front, list(names), rho),
+        synthetic=spec.synthetic,
+    )
 
 
 def _tradeoffs(spec: Spec, front: pd.DataFrame, names: list[str], rho: dict) -> Figure:
@@ -70,12 +76,13 @@ def _tradeoffs(spec: Spec, front: pd.DataFrame, names: list[str], rho: dict) -> 
 def front_3d_plot(spec: Spec, front: pd.DataFrame, names: Sequence[str]) -> Plot:
     """The front in the space of three `names`."""
     caption = "The Pareto front in three dimensions. Its shadow on the floor shows each point's place."
-    return Plot("front-3d", caption, partial(_front_3d, spec, front, list(names)))
+    return Plot("front-3d", caption, partial(_front_3d, spec, front, list(names)), synthetic=spec.synthetic)
 
 
 def _front_3d(spec: Spec, front: pd.DataFrame, names: list[str]) -> Figure:
     figure = Figure(figsize=(WIDTH, 3.6), layout="constrained")
-    panel: Any = figure.add_subplot(projection="3d", computed_zorder=False)
+    with rc_context({"grid.color": "0.9"}):  # 3-D axes read it only when they are made.
+        panel: Any = figure.add_subplot(projection="3d", computed_zorder=False)
     x, y, z = (front[name] for name in names)
     panel.scatter(x, y, z.min(), s=5, color="0.82", linewidths=0, depthshade=False)
     panel.scatter(x, y, z, s=10, color=GREY, linewidths=0)
@@ -99,9 +106,8 @@ def parallel_plot(spec: Spec, front: pd.DataFrame, names: Sequence[str] = ()) ->
     caption = (
         "Parallel coordinates of the front. Each line is a recipe, and each axis spans the front's own range."
     )
-    return Plot(
-        "front-parallel", caption, partial(_parallel, spec, front.reset_index(drop=True), list(names))
-    )
+    draw = partial(_parallel, spec, front.reset_index(drop=True), list(names))
+    return Plot("front-parallel", caption, draw, synthetic=spec.synthetic)
 
 
 def _parallel(spec: Spec, front: pd.DataFrame, names: list[str]) -> Figure:
@@ -152,8 +158,9 @@ def _axis(panel: Any, place: int, values: pd.Series, count: int) -> np.ndarray:
 def convergence_plot(convergence: pd.DataFrame) -> Plot:
     """From the columns scenario, seed, generation and hypervolume."""
     caption = (
-        "Hypervolume of the population by generation, with a line for each run. All runs share one scale, from "
-        "0 at the best to 1 at the worst value of each goal in any generation, with the reference point at 1.1."
+        "Hypervolume of the population by generation, with a line for each run. All runs share one scale, "
+        "from 0 at the best to 1 at the worst value of each goal in any generation, and the reference point "
+        "is at 1.1."
     )
     return Plot("front-convergence", caption, partial(_convergence, convergence))
 

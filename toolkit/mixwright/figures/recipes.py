@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 from ..arrays import Floats
 from ..design.fronts import objectives, scaled
 from ..design.roles import BASELINE, role_label
+from ..errors import MixwrightError, unknown
 from ..study.section import Goal
 from ..study.spec import Spec
 from ..tables.numbers import number
@@ -26,7 +27,11 @@ def radar_plot(spec: Spec, recipes: pd.DataFrame, goals: Mapping[str, Goal], sca
     share of the best value, after taking reciprocals for a goal of "min"; that needs positive values.
     """
     F = objectives(recipes, goals)
+    if scale not in ("range", "ratio"):
+        raise unknown("scale", scale, ["range", "ratio"])
     if scale == "ratio":
+        if not set(goals.values()) <= {"max", "min"} or (recipes[list(goals)] <= 0).any(axis=None):
+            raise MixwrightError('A radar of ratios needs positive values, and goals of "max" or "min".')
         shares = np.where(F < 0, F / F.min(axis=0), F.min(axis=0) / F)
         meaning = "Each axis gives the share of the best value, in reciprocals where less is better."
     else:
@@ -38,6 +43,7 @@ def radar_plot(spec: Spec, recipes: pd.DataFrame, goals: Mapping[str, Goal], sca
         "recipes-radar",
         f"The chosen recipes on every goal. {meaning}",
         partial(_radar, shares, labels, roles),
+        synthetic=spec.synthetic,
     )
 
 
@@ -55,7 +61,8 @@ def _radar(shares: Floats, labels: list[str], roles: list[str]) -> Figure:
     panel.set_xticks(angles[:-1], labels)
     for label, side in zip(panel.get_xticklabels(), np.sin(angles).round(1), strict=False):
         label.set_horizontalalignment("left" if side > 0 else "right" if side < 0 else "center")
-    panel.set_rgrids([0, 0.5, 1], ["0", "0.5", "1"], angle=180 / len(labels), color=GREY, fontsize=7)
+    panel.set_rgrids([0, 0.5, 1], ["0", "0.5", "1"], angle=180 / len(labels))
+    panel.tick_params(axis="y", labelcolor=GREY, labelsize=7)
     panel.set_ylim(-0.2, 1.1)
     panel.grid(color="0.85")
     panel.spines["polar"].set_visible(False)
@@ -71,7 +78,9 @@ def baseline_plot(spec: Spec, recipes: pd.DataFrame, names: Sequence[str] = ()) 
     names = names or [name for name in (*spec.responses, *spec.formulas) if name in recipes]
     bars = " Bars are prediction intervals." if any(f"{name} low" in recipes for name in names) else ""
     caption = f"The chosen recipes against the baseline (dashed line).{bars}"
-    return Plot("recipes-baseline", caption, partial(_baseline, spec, recipes, list(names)))
+    return Plot(
+        "recipes-baseline", caption, partial(_baseline, spec, recipes, list(names)), synthetic=spec.synthetic
+    )
 
 
 def _baseline(spec: Spec, recipes: pd.DataFrame, names: list[str]) -> Figure:

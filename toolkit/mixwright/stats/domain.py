@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Bools, Floats, Ints
 
 _NOISE = 1e-9
+_ALWAYS_CLOSE = 0.25
 _THINNEST = 0.01  # In standard deviations of the factors: room for a mixture that was written to 3 decimals.
 
 
@@ -42,33 +43,54 @@ class Domain:
         return np.linalg.norm(points - studied[found], axis=1), positions[found]
 
     def extrapolated(self, X: Floats) -> Bools:
-        return ~(self.excess(X) == 0)
+        return ~(self.excess(X, self.reach) == 0)
 
-    def excess(self, X: Floats) -> Floats:
-        """How far each row is outside, in shares of the studied ranges: 0 inside, NaN if a factor is missing."""
+    def excess(self, X: Floats, reach: float) -> Floats:
+        """How far each row is outside, in shares of the studied ranges: 0 inside, NaN for a missing value."""
         low, high = self._ranges
         along = X @ self.thin.weights.T
         gaps = [
             np.maximum(low - X, X - high) / self._span,
             np.maximum(self.thin.low - along, along - self.thin.high),
-            self.nearest(X)[0][:, None] - self.reach,
+            self.nearest(X)[0][:, None] - reach,
             *(~np.isin(X[:, [j]], levels) for j, levels in self._levels.items()),
         ]
         return np.maximum(np.hstack(gaps) - _NOISE, 0).sum(axis=1)
 
     @cached_property
     def reach(self) -> float:
-        """How far from every studied row a row may be.
+        """How far from every studied row a row may be before it counts as extrapolated."""
+        return self._spacing(0.98)
 
-        It is the distance within which 98% of the studied rows have two others (one is often a near repeat),
-        and at least the half diagonal of the widest gaps, which covers each cell of a factorial design.
+    @cached_property
+    def close(self) -> float:
+        """A shorter reach for a search, which would otherwise end at the very limit of what is accepted."""
+        return max(self._spacing(0.75), min(self.reach, _ALWAYS_CLOSE))
+
+    def _spacing(self, share: float) -> float:
+        """The distance within which a `share` of the studied rows have company.
+
+        It is at least the half diagonal of the widest gaps, which covers each cell of a factorial design.
+        """
+        gaps = np.diff(np.sort(self.X, axis=0), axis=0).max(axis=0, initial=0) / self._span
+        usual = np.quantile(self._company, share, method="lower")
+        return float(max(usual, np.linalg.norm(gaps[self._varying]) / 2))
+
+    @cached_property
+    def _company(self) -> Floats:
+        """For up to 1,000 studied rows, the distance that takes in two others, as one is often a repeat.
+
+        With three numbers or more it also takes in a row that differs in more than one of them: the same
+        mix at another age says nothing of how far apart the mixes are.
         """
         studied = self._distinct[0]
-        sample, second = studied[:: -(-len(studied) // 1000)], min(2, len(studied) - 1)
-        found = np.concatenate([block.argpartition(second)[:, second] for block in self._remoteness(sample)])
-        usual = np.quantile(np.linalg.norm(sample - studied[found], axis=1), 0.98, method="lower")
-        gaps = np.diff(np.sort(self.X, axis=0), axis=0).max(axis=0, initial=0) / self._span
-        return float(max(usual, np.linalg.norm(gaps[self._varying]) / 2))
+        points, last = studied[:: -(-len(studied) // 1000)], min(12, len(studied) - 1)
+        near = np.vstack([block.argpartition(last)[:, : last + 1] for block in self._remoteness(points)])
+        offsets = studied[near] - points[:, None]
+        distances = np.linalg.norm(offsets, axis=2)
+        unlike = (np.count_nonzero(offsets, axis=2) > 1) & (self._varying.sum() > 2)
+        other = np.nan_to_num(np.where(unlike, distances, np.inf).min(axis=1), posinf=0)
+        return np.maximum(np.sort(distances)[:, min(2, last)], other)
 
     @cached_property
     def thin(self) -> Slabs:

@@ -84,7 +84,7 @@ def choices_of(dataset: Dataset, name: str, studied: Floats, step: float | None 
 
 
 def natural_step(studied: Floats, width: float) -> float:
-    """A power of ten that gives 100 to 1,000 settings, or fewer where the data were recorded more coarsely."""
+    """A power of ten that gives 100 to 1,000 settings, or fewer where the data are coarser than that."""
     values = np.unique(studied)
     recorded = 10.0 ** -decimals_of(*values[:200])
     coded = values[0] == -values[-1]  # Levels such as −1, 0 and 1 are no counts.

@@ -55,8 +55,8 @@ def _check_constraints(rules: Rules) -> None:
             raise MixwrightError(f'The constraint "{constraint.text}" names no factor, response or formula.')
         if constraint.relation == "=" and not rules.is_linear(constraint.excess):
             raise MixwrightError(
-                f'The constraint "{constraint.text}" is an equality, so it must be linear in numeric factors. '
-                "Multiply a ratio out (Water = 0.45 * Cement), or give a range (0.44 <= Water / Cement <= 0.46). "
+                f'The constraint "{constraint.text}" is an equality, so it must be linear in numeric '
+                "factors. Multiply a ratio out (A = 0.45 * B), or give a range (0.44 <= A / B <= 0.46). "
                 "For a response, set its goal to the target value."
             )
 
@@ -75,8 +75,8 @@ def _check_factors(dataset: Dataset) -> None:
         given = [key for key in ("goal", "min", "max", "step") if getattr(factor, key) is not None]
         if given and name in dataset.schema.levels:
             raise MixwrightError(
-                f'factors.{name}.{given[0]} needs a number, but "{name}" is a category. Use `fixed` to pick one '
-                "level, or a formula to give each level a cost."
+                f'factors.{name}.{given[0]} needs a number, but "{name}" is a category. '
+                "Use `fixed` to pick one level, or a formula to give each level a cost."
             )
         if len(studied := codes[~np.isnan(codes)]):
             choices_of(dataset, name, studied)

@@ -38,7 +38,7 @@ class DesignSettings(Section):
     population: int | None = Field(None, ge=4, le=2000)
     generations: int | None = Field(None, ge=1, le=2000)
     patience: int = Field(20, ge=1)
-    tolerance: float = Field(0.001, ge=0, lt=1)
+    tolerance: float = Field(0.002, ge=0, lt=1)
     crossover: float = Field(0.9, ge=0, le=1)
     crossover_index: float = Field(15, ge=0, le=1000)
     mutation: float | None = Field(None, ge=0, le=1)

@@ -130,7 +130,7 @@ class _Parser:
         return [("name", category), ("number", position), ("apply", "==" if relation == "=" else "!=")]
 
     def _name(self, what: str, known: Collection[str]) -> str:
-        if written := _longest(self.rest, known):
+        if (written := _longest(self.rest, known)) and not re.match(r"\s+\w", self.rest[len(written) :]):
             self._skip(len(written))
         elif closing := _QUOTES.get(self.rest[:1]):
             written, closed, _ = self.rest[1:].partition(closing)

@@ -89,13 +89,13 @@ def _limits(spec: Spec) -> tuple[Constraint, ...]:
     bounds = [(name, each.min, each.max) for name, each in spec.responses.items()]
     bounds += [(name, each.min, each.max) for name, each in spec.formulas.items()]
     return tuple(
-        Constraint(
-            f"{name} {relation} {value:.12g}",
-            Expression((("name", name),)),
-            relation,
-            Expression((("number", value),)),
-        )
+        limit(name, relation, value)
         for name, low, high in bounds
         for relation, value in ((">=", low), ("<=", high))
         if value is not None
     )
+
+
+def limit(name: str, relation: str, value: float, reason: str = "") -> Constraint:
+    sides = Expression((("name", name),)), Expression((("number", value),))
+    return Constraint(f"{name} {relation} {value:.6g}{reason}", sides[0], relation, sides[1])

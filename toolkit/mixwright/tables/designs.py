@@ -31,7 +31,7 @@ def recipes_table(spec: Spec, recipes: pd.DataFrame, names: Sequence[str] = (), 
         frame, columns = _turned(frame, columns)
     else:
         columns.insert(0, Column("role", "Recipe", kind="text"))
-    return Table("recipes", "Recommended recipes", frame, columns, note)
+    return Table("recipes", "Recommended recipes", frame, columns, note, synthetic=spec.synthetic)
 
 
 def _variable(spec: Spec, values: pd.Series) -> Column:
@@ -83,7 +83,15 @@ def predicted_table(
     ]
     note = f"Changes divide by the size of the baseline's prediction. {note}".strip()
     caption = "Predicted properties of the recommended recipes"
-    return Table("recipe-predictions", caption, pd.DataFrame(records), columns, note, group="variable")
+    return Table(
+        "recipe-predictions",
+        caption,
+        pd.DataFrame(records),
+        columns,
+        note,
+        group="variable",
+        synthetic=spec.synthetic,
+    )
 
 
 def ranges_table(spec: Spec, ranges: pd.DataFrame) -> Table:
@@ -103,7 +111,13 @@ def ranges_table(spec: Spec, ranges: pd.DataFrame) -> Table:
     note = f"n = {ranges['n'].max():,} recipes. Quartiles interpolate linearly."
     caption = "Spread of the settings and predictions over the Pareto front"
     return Table(
-        "front-ranges", caption, frame, [Column("variable", "Variable", kind="text"), *columns], note, "part"
+        "front-ranges",
+        caption,
+        frame,
+        [Column("variable", "Variable", kind="text"), *columns],
+        note,
+        "part",
+        synthetic=spec.synthetic,
     )
 
 
@@ -138,5 +152,10 @@ def tradeoffs_table(spec: Spec, tradeoffs: pd.DataFrame) -> Table:
     ]
     note = "The points of a front are no random sample, so no p-values are given."
     return Table(
-        "front-tradeoffs", "Correlations between the goals along the Pareto front", frame, columns, note
+        "front-tradeoffs",
+        "Correlations between the goals along the Pareto front",
+        frame,
+        columns,
+        note,
+        synthetic=spec.synthetic,
     )

@@ -74,13 +74,13 @@ def _near_limits(spec: Spec, recipe: pd.Series) -> str:
 def _doubts(spec: Spec, result: Designs) -> Iterator[str]:
     if result.unskilled:
         yield (
-            f"No model was shown to predict {listed(map(spec.label, result.unskilled), 'or')} better than the "
-            "mean, so these recipes are guesses in that respect."
+            f"No model was shown to predict {listed(map(spec.label, result.unskilled), 'or')} better "
+            "than the mean, so these recipes are guesses in that respect."
         )
     if count := int(result.designs["extrapolated"].sum()):
         yield (
-            f"The predictions for {count} of {counted(len(result.designs), 'recipe')} are extrapolated: they lie "
-            "outside the region where at least one response was measured."
+            f"The predictions for {count} of {counted(len(result.designs), 'recipe')} are extrapolated: "
+            "they lie outside the region where at least one response was measured."
         )
 
 
@@ -114,7 +114,8 @@ def _front(spec: Spec, result: Designs) -> Iterator[Block]:
     pairs = fronts.tradeoffs_plot(spec, front, goals, result.design_tradeoffs)
     yield paragraph(
         Ref(pairs),
-        f" shows {len(front):,} recipes of the Pareto front, along which no goal improves unless another gets worse.",
+        f" shows {len(front):,} recipes of the Pareto front, along which "
+        "no goal improves unless another gets worse.",
         _conflict(spec, result),
     )
     yield pairs
@@ -150,12 +151,13 @@ def _conflict(spec: Spec, result: Designs) -> str:
 
 def _search(spec: Spec, result: Designs) -> Iterator[Block]:
     totals = result.design_counts.sum(numeric_only=True)
-    text = f"The search evaluated {counted(totals['evaluated'], 'recipe')}, of which no other beat {totals['pooled']:,}"
+    text = f"Of {counted(totals['evaluated'], 'recipe')} evaluated, the front had {totals['pooled']:,}"
     text += (
         f", and {totals['screened']:,} of those passed the screen." if spec.design.limits == "screen" else "."
     )
     if result.spacing is not None:
-        text += f" On its own scale the front has a hypervolume of {number(result.hypervolume, 3)} and a spacing of {number(result.spacing, 3)}."
+        volume, spacing = number(result.hypervolume, 3), number(result.spacing, 3)
+        text += f" On its own scale the front has a hypervolume of {volume} and a spacing of {spacing}."
     yield paragraph(text, _between_seeds(result))
     if len(result.design_counts) > 1:
         counts = designs.counts_table(result.design_counts)
@@ -163,11 +165,7 @@ def _search(spec: Spec, result: Designs) -> Iterator[Block]:
     if result.design_convergence["generation"].max() > 1:
         plot = fronts.convergence_plot(result.design_convergence)
         unsettled = result.search["unsettled"] if result.search["patience"] else 0
-        more = (
-            f" {counted(unsettled, 'run')} stopped at the limit while still improving; set generations to go on."
-            if unsettled
-            else ""
-        )
+        more = f" {counted(unsettled, 'run')} reached the limit while still improving." if unsettled else ""
         yield from (paragraph(Ref(plot), f" shows how the search converged.{more}"), plot)
 
 
@@ -180,7 +178,8 @@ def _between_seeds(result: Designs) -> str:
     shift = f"by up to {percent(seeds['balanced_shift'].max())} of a factor's searched range."
     if len(result.designs) == 1:
         return f" Between {len(seeds)} seeds, the best recipe moved {shift}"
+    distance = percent(seeds["front_distance"].max())
     return (
-        f" The fronts of {len(seeds)} seeds lay within {percent(seeds['front_distance'].max())} of the goals' "
-        f"ranges from the pooled one, on average over its points. Their balanced recipes differed from it {shift}"
+        f" The fronts of {len(seeds)} seeds each lay within {distance} of the goals' ranges from the pooled "
+        f"one, on average over its points. Their balanced recipes differed from its own {shift}"
     )

@@ -32,9 +32,9 @@ def _exact(value: float) -> str:
 
 
 def _problem(spec: Spec, result: Designs) -> Iterator[str]:
-    yield f"Recipes were searched for with {aims(spec, result.goals)} as the {'goals' if len(result.goals) > 1 else 'goal'}."
+    yield f"The search aimed for {aims(spec, result.goals)}."
     bounds = [
-        f"{spec.label(row['factor'])} {_choices(row)}" for row in result.design_space.to_dict("records")
+        f"{spec.heading(row['factor'])} {_choices(row)}" for row in result.design_space.to_dict("records")
     ]
     bounds += [
         f"{spec.label(name)} fixed at {factor.fixed}"
@@ -42,7 +42,7 @@ def _problem(spec: Spec, result: Designs) -> Iterator[str]:
         if factor.kind == "category" and factor.fixed is not None
     ]
     if bounds:
-        yield f"The search covered {listed(bounds)}. Recipes were rounded before they were evaluated."
+        yield f"It covered {listed(bounds)}. Recipes were rounded before they were evaluated."
     if spec.formulas:
         yield f"It used {listed(f'{name} = {each.formula}' for name, each in spec.formulas.items())}."
     if spec.constraints:
@@ -56,8 +56,16 @@ def _problem(spec: Spec, result: Designs) -> Iterator[str]:
         yield "The whole box was searched, however far from the studied combinations."
     else:
         yield (
-            "Recipes had to lie within the studied ranges, near a studied combination, and within the studied "
-            "range of any combination of factors that the data hardly vary, such as a total."
+            "Recipes had to lie within the studied ranges, near a studied combination, and within the "
+            "studied range of any combination of factors that the data hardly vary, such as a total."
+        )
+    if result.trusted:
+        ranges = (
+            f"{spec.label(n)} {number(low)} to {number(high)}" for n, (low, high) in result.trusted.items()
+        )
+        yield (
+            "Their predictions could exceed the measured range only by a margin that grows with the model's "
+            f"skill, which allowed {listed(ranges)}."
         )
 
 
@@ -81,7 +89,7 @@ def _limits(spec: Spec) -> list[str]:
 
 def _algorithm(result: Designs) -> Iterator[str]:
     plan, scenarios = result.search, len(result.design_counts)
-    if plan["patience"] and result.design_convergence["generation"].max() == 1:
+    if plan["exhaustive"]:
         yield "The recipes were few enough for every one to be evaluated."
         return
     each = f" in each of {scenarios} combinations of the categories" if scenarios > 1 else ""
@@ -109,7 +117,8 @@ def _afterwards(spec: Spec, result: Designs) -> Iterator[str]:
         yield f"It was thinned {how}, keeping the balanced recipe and the extremes."
     if len(result.goals) > 1:
         weights = listed(f"{spec.label(name)} {settings.weights.get(name, 1):g}" for name in result.goals)
+        weighted = f", and its square weighted ({weights})" if settings.weights else ""
         yield (
-            "The balanced recipe has the least Euclidean distance to the ideal point, with each goal scaled from "
-            f"its best to its worst value on the front{f', and squares weighted as {weights}' if settings.weights else ''}."
+            "The balanced recipe has the least Euclidean distance to the ideal point, with each goal scaled "
+            f"from its best to its worst value on the front{weighted}."
         )

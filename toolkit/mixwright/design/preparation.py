@@ -15,20 +15,26 @@ from ..study.dataset import Dataset
 from ..study.expression import Constraint, Expression
 from ..study.rules import Rules
 from ..study.spec import Spec
+from .demands import as_constraint, believed, demand_of, trusted_range
 from .equalities import Equality, noticed
 from .nsga2 import Plan
-from .problem import Demand, Problem
+from .problem import Problem
 from .space import Space, joined
 
+MOST_ENUMERATED = 5000
 MOST_SCENARIOS = 12
+SCENARIO_LIMIT = 1000
 POPULATION = {"quick": 60, "standard": 100, "thorough": 200}
-MOST_GENERATIONS = {"quick": 200, "standard": 500, "thorough": 1000}
+MOST_GENERATIONS = {"quick": 400, "standard": 600, "thorough": 1000}
 SEEDS = {"quick": 1, "standard": 3, "thorough": 5}
 
 
 @dataclass(frozen=True)
 class Setup:
-    """`studied` has the rows with every factor, and `noticed` the equalities that they keep."""
+    """`studied` has the rows with every factor, and `noticed` the equalities that they keep.
+
+    `trusted` has the lowest and highest prediction of each response that a recipe may have.
+    """
 
     space: Space
     problem: Problem
@@ -37,26 +43,32 @@ class Setup:
     seeds: list[int]
     studied: Floats
     noticed: list[Equality]
+    trusted: dict[str, list[float]]
 
 
 def set_up(dataset: Dataset, predictor: Predictor) -> Setup:
     spec, rules = dataset.spec, Rules.of(dataset)
     studied = dataset.X[~np.isnan(dataset.X).any(axis=1)]
     found = noticed(studied, dataset.schema.numeric)
-    constraints = [*rules.constraints, *(_as_constraint(each, dataset.schema.names) for each in found)]
+    constraints = [*rules.constraints, *(as_constraint(each, dataset.schema.names) for each in found)]
     domains = _domains(dataset, predictor, rules, studied)
     space = _space(dataset, rules, constraints, domains, studied)
-    problem = _problem(dataset, predictor, rules, constraints, domains, studied)
+    trusted = {
+        name: trusted_range(dataset.sample(name).y, predictor.models[name].r2)
+        for name in rules.advised_by
+        if domains
+    }
+    problem = _problem(dataset, predictor, rules, constraints, domains, trusted)
     scenarios = _scenarios(dataset, space, domains)
-    seeds = [spec.seed + k for k in range(spec.design.seeds or SEEDS[spec.effort])]
-    return Setup(
-        space, problem, _plan(spec, next(iter(scenarios.values()))), scenarios, seeds, studied, found
-    )
+    plan = _plan(spec, next(iter(scenarios.values())))
+    seeds = [spec.seed + k for k in range(1 if plan.exhaustive else spec.design.seeds or SEEDS[spec.effort])]
+    return Setup(space, problem, plan, scenarios, seeds, studied, found, trusted)
 
 
 def _plan(spec: Spec, space: Space) -> Plan:
     settings, free = spec.design, int((space.low < space.high).sum())
     return Plan(
+        exhaustive=space.size <= MOST_ENUMERATED and settings.generations is None and settings.keep == "all",
         population=settings.population or POPULATION[spec.effort],
         generations=settings.generations or MOST_GENERATIONS[spec.effort],
         patience=None if settings.generations else settings.patience,
@@ -74,25 +86,6 @@ def _domains(dataset: Dataset, predictor: Predictor, rules: Rules, studied: Floa
     domains = [predictor.models[name].domain for name in rules.advised_by]
     distinct = {domain.X.tobytes(): domain for domain in domains or [Domain(studied, dataset.schema.counts)]}
     return tuple(distinct.values())
-
-
-def _as_constraint(equality: Equality, names: tuple[str, ...]) -> Constraint:
-    terms = [(names[j], float(equality.weights[j])) for j in equality.members]
-    steps: list = [("number", 0.0)]
-    for name, weight in terms:
-        steps += [("name", name), ("number", weight), ("apply", "*"), ("apply", "+")]
-    text = f"{written(equality, names)}, as in every row of the data"
-    return Constraint(text, Expression(tuple(steps)), "=", Expression((("number", equality.total),)))
-
-
-def written(equality: Equality, names: tuple[str, ...]) -> str:
-    """As in: A + B − 0.5 × C = 1."""
-    weights = {names[j]: equality.weights[j] for j in equality.members}
-    terms = (
-        f"{'+' if w > 0 else '−'} {'' if abs(w) == 1 else f'{abs(w):.6g} × '}{name}"
-        for name, w in weights.items()
-    )
-    return f"{' '.join(terms).removeprefix('+ ')} = {f'{equality.total:.6g}'.replace('-', '−')}"
 
 
 def _linear(excess: Expression, rules: Rules, names: tuple[str, ...]) -> Equality:
@@ -147,32 +140,22 @@ def _problem(
     rules: Rules,
     constraints: list[Constraint],
     domains: tuple[Domain, ...],
-    studied: Floats,
+    trusted: dict[str, list[float]],
 ) -> Problem:
     measured = {name: dataset.frame[name].to_numpy(dtype=float) for name in rules.responses}
     columns = rules.with_formulas(dict(zip(dataset.schema.names, dataset.X.T, strict=True)) | measured)
-    demands, limits = ([_demand(each, columns) for each in part] for part in (constraints, rules.limits))
+    demands, limits = ([demand_of(each, columns) for each in part] for part in (constraints, rules.limits))
     screen = limits if dataset.spec.design.limits == "screen" else []
     demands += [] if screen else limits
+    demands += [each for name, ends in trusted.items() for each in believed(name, *ends)]
     late = [each for each in demands if rules.responses_behind(each.constraint.excess.names)]
     early = [each for each in demands if each not in late]
     models = {name: predictor.models[name].surrogate for name in rules.advised_by}
     return Problem(dataset.schema.names, rules, models, domains, tuple(early), tuple(late), tuple(screen))
 
 
-def _demand(constraint: Constraint, columns: dict[str, Floats]) -> Demand:
-    """An equality gets more slack, since a third of a total has no last decimal."""
-    sides = np.abs([constraint.left.evaluate(columns), constraint.right.evaluate(columns)])
-    size = float(np.median(sides[sides > 0])) if (sides > 0).any() else 1.0
-    excess = constraint.excess.evaluate(columns)
-    spread = float(np.ptp(excess[np.isfinite(excess)])) if np.isfinite(excess).any() else 0.0
-    return Demand(
-        constraint, max(spread, 0.01 * size), size * (1e-7 if constraint.relation == "=" else 1e-13)
-    )
-
-
 def _scenarios(dataset: Dataset, space: Space, domains: tuple[Domain, ...]) -> dict[str, Space]:
-    """A space for each combination of categories (each studied one, in the studied region), or one for all."""
+    """A space for each combination of levels, or one for all. The studied region has only those seen."""
     mode, schema = dataset.spec.design.categories, dataset.schema
     columns = [j for j in space.coarse if not space.numeric[j]]
     levels = [space.choices[j].listed for j in columns]
@@ -185,9 +168,10 @@ def _scenarios(dataset: Dataset, space: Space, domains: tuple[Domain, ...]) -> d
         count, combinations = math.prod(map(len, levels)), product(*levels)
     if mode == "mixed" or not columns or count == 0 or (mode == "auto" and count > MOST_SCENARIOS):
         return {"all": space}
-    if count > 1000:
+    if count > SCENARIO_LIMIT:
         raise MixwrightError(
-            f'The categories have {count:,} combinations, and the limit for scenarios is 1,000. Set categories = "mixed" under [design].'
+            f"The categories have {count:,} combinations, and the limit for scenarios is {SCENARIO_LIMIT:,}. "
+            'Set categories = "mixed" under [design].'
         )
     held = [dict(zip(columns, codes, strict=True)) for codes in combinations]
     return {

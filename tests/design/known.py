@@ -1,0 +1,52 @@
+"""Studies whose models are known functions, so that the search can be judged without fitting anything."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixwright.design.stage import design_study
+from mixwright.evaluation.predictor import Band, Fitted, Predictor
+from mixwright.stats.domain import Domain
+from mixwright.study.design_checks import check_design
+from mixwright.study.loading import from_frame
+from mixwright.study.schema import Schema
+from mixwright.workers import Workers
+
+
+@dataclass
+class Known:
+    """Stands in for a Surrogate, and keeps each batch that it was asked for."""
+
+    function: Any
+    batches: list
+
+    def predict(self, X):
+        self.batches.append(X.copy())
+        return np.asarray(self.function(X), dtype=float)[:, None]
+
+
+def study(factors, functions, *, skilful=True, r2=1.0, **keys):
+    """A dataset and its predictor. `functions` map factor codes (n, p) to each response."""
+    X = Schema.of(factors).codes(factors)
+    frame = factors.assign(**{name: function(X) for name, function in functions.items()})
+    declared = {name: {} for name in factors} | keys.pop("settings", {})
+    dataset = from_frame(frame, factors=declared, **{"effort": "quick", **keys})
+    check_design(dataset)
+    domain = Domain(dataset.X, dataset.schema.counts)
+    models = {
+        name: Fitted("known", Known(function, []), Band(1.0, np.inf), domain, r2, 0.5, skilful)
+        for name, function in functions.items()
+    }
+    return dataset, Predictor(dataset.schema, models, 0.9)
+
+
+def designed(factors, functions, **keys):
+    return design_study(*study(factors, functions, **keys), Workers())
+
+
+def cube(factors, rows=60, seed=0):
+    """Random rows of the unit cube, with two opposite corners."""
+    X = np.vstack([np.random.default_rng(seed).random((rows, factors)), np.zeros(factors), np.ones(factors)])
+    return pd.DataFrame(X, columns=[f"x{j + 1}" for j in range(factors)])
