@@ -36,6 +36,8 @@ FORMS = {
     "old Mac line ends": PLAIN.replace("\n", "\r"),
     "spaces": PLAIN.replace(",", " , "),
     "title": "Trial 4, spring\n\n" + PLAIN,
+    "title with commas": "Trial 4: slag, ash, lime, and silica\n" + PLAIN,
+    "full row above a gap": "Report,Lab A,Spring\n\n" + PLAIN,
     "export details": "sep=,\nOperator,Li\nTemperature,23\n" + PLAIN,
     "banner": "Inputs,,Outputs\n" + PLAIN,
     "units": HEADER + ",kg/m3,(MPa)\n" + BODY,
@@ -43,8 +45,11 @@ FORMS = {
     "types": HEADER + "TYPE,DATA,DATA\n" + BODY,
     "footnotes": PLAIN + "\nNote: cured in water, at room temperature\n* estimated\n",
     "totals": PLAIN + "Total,740,108.85\n",
+    "totals with no label": PLAIN + ",740,108.85\n",
+    "a mean for one mix": PLAIN.replace("B,200", "A,Average,28.25\nB,200"),
     "mean and SD": PLAIN + "Mean,185,27.2\nSD,12.9,2.8\n",
     "header again": PLAIN.replace("A,190", HEADER + "A,190"),
+    "units after a gap": HEADER + "\n-,kg,MPa\n" + BODY,
     "empty rows and columns": ",,,,\n" + "".join(f",{line},\n,,,,\n" for line in PLAIN.split()),
     "Markdown": "".join(
         f"|{line.replace(',', '|')}|\n" for line in [HEADER[:-1], "---,---,---", *BODY.split()]
@@ -108,6 +113,8 @@ def test_notes_say_how_the_file_was_read(saved):
         (["−5", "+5", "１２", ".5"], [-5, 5, 12, 0.5]),
         (["12%", "0.5 %", "7"], [12, 0.5, 7]),
         (["7 d", "28d"], [7, 28]),
+        (["1 day", "7 days"], [1, 7]),
+        (["0", "0", "5%"], [0, 0, 5]),
         (["5", "n/a", "-", "#DIV/0!", ""], [5, np.nan, np.nan, np.nan, np.nan]),
     ],
 )

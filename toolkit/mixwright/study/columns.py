@@ -65,7 +65,7 @@ class Column:
         units: Counter[str] = Counter()
         for cell, count in self.counts.items():
             found = self.numerals.get(cell) if isinstance(cell, str) else None
-            units[typeset(found.unit) if found else ""] += count
+            units[typeset(found.unit) if found else ""] += 0 if shown(cell) == "0" else count
         heading = typeset(self.stated_unit) or label_and_unit(self.name)[1]
         return heading if heading and heading in units else units.most_common(1)[0][0]
 

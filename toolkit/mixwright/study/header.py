@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from .cells import Cell, letters, shown, some
 from .grid import Grid
-from .layout import filled, skip_note
+from .layout import skip_note
 from .markers import means_no_number
+from .pattern import filled
 from .units import unit_in_cell
 
 

@@ -1,114 +1,43 @@
 """Where in a grid the data are: below the titles and the header, above the totals and the footnotes."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property
 
 from ..errors import MixwrightError
 from .cells import Cell, shown, some
 from .grid import Grid
-from .markers import means_no_number
-from .numerals import is_hedged, numeral
+from .pattern import Pattern, filled
+from .summaries import summary_rows
 from .units import unit_in_cell
 
 _SAMPLE = 300
-_TOTAL = re.compile(
-    r"(?i)(?:(?:grand |sub-?)?totals?|sum|summe|mean|avg|mittelwert|合计|总计|平均值?|均值)[.:：]?"
-)
-# These are also names of materials and of levels, so they count only with more evidence.
-_STATISTIC = re.compile(
-    r"(?i)(?:average|median|min(?:imum)?|max(?:imum)?|count|n|sd|cv|"
-    r"st(?:an)?d(?:ard)?\.? ?(?:d?ev(?:iation)?)?"
-    r"|标准差|最[大小]值)[.:：]?"
-)
 _REMARK = re.compile(r"(?i)[*†#]|(?:notes?|sources?|remarks?)\b|备?注")
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Positions of rows in the grid. `skipped` has the rows below the head that are no data, by reason."""
+    """Positions of rows in the grid. `skipped` has the rows that are neither, by reason."""
 
     head: list[int]
     body: list[int]
     skipped: dict[str, list[int]]
 
 
-@dataclass(frozen=True)
-class _Pattern:
-    """What the bulk of the rows look like."""
-
-    rows: list[list[Cell]]
-
-    @cached_property
-    def used(self) -> list[int]:
-        """The columns that about half of the rows fill, or more."""
-        counts = Counter(column for row in self.rows for column in filled(row))
-        return sorted(column for column, count in counts.items() if 2 * count >= max(counts.values()))
-
-    @cached_property
-    def units(self) -> dict[int, str]:
-        """The columns of numbers, each with the unit that is usually typed in its cells."""
-        units = {}
-        for position, column in enumerate(zip(*self.rows, strict=True)):
-            found = [_unit(cell) for cell in column if cell != "" and not means_no_number(shown(cell))]
-            numbers = Counter(unit for unit in found if unit is not None)
-            if numbers and 2 * numbers.total() >= len(found) - 1:
-                units[position] = numbers.most_common(1)[0][0]
-        return units
-
-    def numbers(self, row: list[Cell]) -> int:
-        return sum(
-            row[column] != "" and _unit(row[column]) in ("", unit) for column, unit in self.units.items()
-        )
-
-    def words(self, row: list[Cell]) -> int:
-        """How many cells hold words where numbers belong."""
-        cells = [shown(row[column]) for column in self.units]
-        return sum(cell != "" and not means_no_number(cell) for cell in cells) - self.numbers(row)
-
-    def recurs(self, row: list[Cell]) -> bool:
-        """Whether a word of `row` is also found, in the same column, in another row that has numbers."""
-        words = [j for j in filled(row) if _unit(row[j]) is None and not means_no_number(shown(row[j]))]
-        others = (other for other in self.rows if other != row and any(other[j] == row[j] for j in words))
-        return any(self.numbers(other) for other in others)
-
-    def is_data(self, row: list[Cell]) -> bool:
-        if all(cell in ("", "-", "–", "—", "/") for cell in row):
-            return False  # A row of units, for quantities that have none.
-        return bool(self.numbers(row)) or not self.words(row) or self.recurs(row)
-
-    def may_be_data(self, row: list[Cell]) -> bool:
-        """Several different phrases describe the columns, but a lone word that is no unit is a bad cell."""
-        words = [
-            shown(row[j])
-            for j, unit in self.units.items()
-            if row[j] != "" and _unit(row[j]) not in ("", unit)
-        ]
-        if len({word for word in words if " " in word}) > 2 * self.numbers(row) + 2:
-            return False
-        lone = len(words) == 1 and not (
-            unit_in_cell(words[0]) or words[0][0] in "([" or means_no_number(words[0])
-        )
-        return lone or self.is_data(row)
-
-
-def filled(row: list[Cell]) -> list[int]:
-    return [column for column, cell in enumerate(row) if cell != ""]
-
-
 def find_layout(grid: Grid, keep_totals: bool) -> Layout:
     present = [index for index, row in enumerate(grid.rows) if not _is_blank(row)]
     if not present:
         raise MixwrightError(f"{grid.source} is empty.")
-    pattern = _Pattern([grid.rows[index] for index in present[:_SAMPLE]])
-    start = _first_data_row(grid, present, pattern)
-    head, body = present[:start], present[start:]
+    pattern = Pattern([grid.rows[index] for index in present[:_SAMPLE]])
+    top = _after_preamble(grid, present, pattern)
+    _require_header(grid, present[top], pattern)
+    start = _first_data_row(grid, present, pattern, top)
+    head, body = present[top:start], present[start:]
     heads = [grid.rows[index] for index in head]
-    skipped = {"the header again": [i for i in body if grid.rows[i] in heads and pattern.words(grid.rows[i])]}
+    skipped = {"a title": present[:top]}
+    skipped["the header again"] = [i for i in body if grid.rows[i] in heads and pattern.words(grid.rows[i])]
     skipped["a footnote"] = _footnotes(grid, body, pattern)
     body = _without(body, skipped)
-    skipped["a total or other summary"] = [] if keep_totals else _totals(grid, body, pattern)
+    skipped["a total or other summary"] = [] if keep_totals else summary_rows(grid, body, pattern)
     body = _without(body, skipped)
     if not body:
         raise MixwrightError(f"{grid.source} has no rows of data below its header.")
@@ -134,18 +63,9 @@ def _is_blank(row: list[Cell]) -> bool:
     return all(cell == "" or (isinstance(cell, str) and re.fullmatch(r":?[-=]{3,}:?", cell)) for cell in row)
 
 
-def _unit(cell: Cell) -> str | None:
-    """The unit beside a number ("" for none), or None if the cell is no number."""
-    if not isinstance(cell, str) or is_hedged(cell):
-        return ""
-    return found.unit if (found := numeral(cell)) else None
-
-
-def _first_data_row(grid: Grid, present: list[int], pattern: _Pattern) -> int:
-    """Its position in `present`."""
+def _first_data_row(grid: Grid, present: list[int], pattern: Pattern, top: int) -> int:
+    """Its position in `present`, where the head starts at `top`."""
     rows, used = pattern.rows, set(pattern.used)
-    top = _after_preamble(present, pattern)
-    _require_header(grid, present[top], pattern)
     continued = {row for (first, _), (last, _) in grid.merged for row in range(first + 1, last + 1)}
     named: set[int] = set()
     for position in range(top + 1, len(rows)):
@@ -161,19 +81,23 @@ def _first_data_row(grid: Grid, present: list[int], pattern: _Pattern) -> int:
     return len(present)
 
 
-def _after_preamble(present: list[int], pattern: _Pattern) -> int:
-    """Past a block of "key, value" lines that an empty line parts from the header."""
+def _after_preamble(grid: Grid, present: list[int], pattern: Pattern) -> int:
+    """Past titles and details that an empty line, or their number of fields, parts from the header."""
     top = 0
     for position, row in enumerate(pattern.rows[1 : len(present) // 2 + 1], start=1):
-        if len(filled(pattern.rows[position - 1])) > 2:
+        above, before, here = pattern.rows[position - 1], present[position - 1], present[position]
+        beyond_details = len(filled(above)) > 2 or position > 10
+        if beyond_details and pattern.numbers(above) > pattern.words(above):
             break
-        after_gap = present[position] > present[position - 1] + 1
-        if after_gap and len(filled(row)) >= len(pattern.used) and not pattern.is_data(row):
+        parted = here > before + 1 or bool(grid.widths and grid.widths[before] != grid.widths[here])
+        names = {cell for cell in row if cell != "" and not unit_in_cell(shown(cell))}
+        whole = len(set(row) - {""}) >= len(pattern.used) and 2 * len(names) >= len(pattern.used)
+        if parted and whole and not pattern.is_data(row):
             top = position
     return top
 
 
-def _require_header(grid: Grid, first: int, pattern: _Pattern) -> None:
+def _require_header(grid: Grid, first: int, pattern: Pattern) -> None:
     row = grid.rows[first]
     like_data = pattern.numbers(row) == len(filled(row)) or (not pattern.words(row) and pattern.recurs(row))
     if like_data and len(filled(row)) >= len(pattern.used):
@@ -182,7 +106,7 @@ def _require_header(grid: Grid, first: int, pattern: _Pattern) -> None:
         )
 
 
-def _footnotes(grid: Grid, body: list[int], pattern: _Pattern) -> list[int]:
+def _footnotes(grid: Grid, body: list[int], pattern: Pattern) -> list[int]:
     """The last rows, if they hold no number and are short, set apart or marked as a remark."""
     tail: list[int] = []
     for index in reversed(body):
@@ -200,21 +124,3 @@ def _footnotes(grid: Grid, body: list[int], pattern: _Pattern) -> list[int]:
         if (lone or apart or _REMARK.match(text)) and not pattern.recurs(row):
             return tail[position:]
     return []
-
-
-def _totals(grid: Grid, body: list[int], pattern: _Pattern) -> list[int]:
-    """Rows that summarise others. Where most rows do, they are the data of a table of statistics."""
-    labels = {index: _label(grid.rows[index]) for index in body}
-    counts = Counter(label for _, label in labels.values())
-    totals: set[int] = set()
-    for index, (column, label) in labels.items():
-        last_average = label.lower() == "average" and counts[label] == 1 and index in body[-6:]
-        out_of_place = column in pattern.units or index - 1 in totals or last_average
-        if _TOTAL.fullmatch(label) or (out_of_place and _STATISTIC.fullmatch(label)):
-            totals.add(index)
-    return sorted(totals) if 2 * len(totals) < len(body) else []
-
-
-def _label(row: list[Cell]) -> tuple[int, str]:
-    """The row's first cell, and its column."""
-    return next((column, shown(cell)) for column, cell in enumerate(row) if cell != "")

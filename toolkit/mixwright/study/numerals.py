@@ -55,7 +55,8 @@ def numeral(text: str) -> Numeral | None:
     if not parts or (parts["unit"] and not _is_unit_of(plain, parts["unit"])):
         return None
     point, comma = (_spelt(parts, mark) for mark in ".,")
-    return Numeral(point, comma, parts["unit"] or parts["currency"]) if point or comma else None
+    unit = re.sub(r"^(day|hour|week|month|year|minute|second)$", r"\1s", parts["unit"] or parts["currency"])
+    return Numeral(point, comma, unit) if point or comma else None
 
 
 def is_hedged(text: str) -> bool:

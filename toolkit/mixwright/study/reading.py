@@ -17,9 +17,10 @@ from .columns import Column
 from .conventions import cell_notes, interpreted
 from .grid import Grid, file_bytes
 from .header import Header, distinct_names, find_header
-from .layout import filled, find_layout, skip_note
+from .layout import find_layout, skip_note
 from .levels import categorical
 from .merged import repeat_labels, unmerged
+from .pattern import filled
 from .text_files import text_grid
 from .workbooks import is_workbook, workbook_grid
 

@@ -44,7 +44,7 @@ def study_text(dataset: Dataset, roles: Roles, group_note: str, like: str | None
         )
     if like:
         blocks += [
-            comment(f'The seed above and the settings below are the method of "{like}".'),
+            comment(f'The settings below, and any seed above, are the method of "{like}".'),
             *_stages(spec),
         ]
     return "\n\n".join("\n".join(block) for block in blocks) + "\n"

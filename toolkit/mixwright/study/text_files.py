@@ -45,8 +45,8 @@ def decoded(content: bytes, source: str, encoding: str | None) -> tuple[str, str
         )
         if match is None:
             raise MixwrightError(
-                f"{source} is neither a workbook nor text in an encoding that can be told. Save it as CSV "
-                'or Excel, or name its encoding, as in encoding = "cp1252".'
+                f"{source} is neither a workbook nor text in an encoding that can be told. Save it as "
+                'UTF-8 or Excel, or name its encoding, as in encoding = "cp1252".'
             )
         encoding = match.encoding
     try:
