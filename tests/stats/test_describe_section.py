@@ -20,7 +20,7 @@ AWKWARD = {
     "a level seen once": {"a": list("p" * 11 + "q"), "b": RANDOM[:, 1], "y": RANDOM[:, 0]},
     "a constant factor": {"a": 1.0, "b": RANDOM[:, 1], "y": RANDOM[:, 0]},
     "a constant response": {"a": RANDOM[:, 1], "y": 0.1, "y2": RANDOM[:, 0]},
-    "an empty response": {"a": RANDOM[:, 1], "y": np.nan, "y2": RANDOM[:, 0]},
+    "a response seen once": {"a": RANDOM[:, 1], "y": [1] + [np.nan] * 11, "y2": RANDOM[:, 0]},
     "more factors than rows": {**dict(zip("abcdefg", RANDOM[:5].T, strict=False)), "y": RANDOM[:5, 7]},
     "our own names": {"response": RANDOM[:, 1], "x": RANDOM[:, 2], "{r}": RANDOM[:, 2], "y": RANDOM[:, 0]},
 }

@@ -26,7 +26,7 @@ def tested_correlations(X: Floats, groups: Groups, method: str) -> Floats:
     # A perfect correlation divides by zero, and too few rows take the root of a negative: both are meant.
     with np.errstate(divide="ignore", invalid="ignore"):
         p = _p(method, r, values, worth, groups)
-        return np.stack([r, p, *_interval(method, r, worth, groups)])
+        return np.stack([r, p, *_interval(method, r, worth)])
 
 
 def _p(method: str, r: Floats, values: Floats, worth: Floats, groups: Groups) -> Floats:
@@ -49,9 +49,10 @@ def _untied_variance(n: Floats | int) -> Floats | float:
     return (4 * n + 10) / (9 * n * (n - 1))
 
 
-def _interval(method: str, r: Floats, worth: Floats, groups: Groups) -> tuple[Floats, Floats]:
+def _interval(method: str, r: Floats, worth: Floats) -> tuple[Floats, Floats]:
     """Fisher's z, with Bonett and Wright's variance for Spearman and Fieller's for Kendall."""
-    scale, lost = {"pearson": (1.0, 3), "spearman": (1 + r**2 / 2, 3), "kendall": (0.437, 4)}[method]
+    scale = 1 + r**2 / 2 if method == "spearman" else 0.437 if method == "kendall" else 1.0
+    lost = 4 if method == "kendall" else 3
     variance = np.where(worth > lost + 1e-9, scale / (worth - lost), np.nan)
     half = special.ndtri((1 + CONFIDENCE) / 2) * np.sqrt(variance)
     return np.tanh(np.arctanh(r) - half), np.tanh(np.arctanh(r) + half)

@@ -68,7 +68,7 @@ class ErrorStrata:
         variances = self.within.square * (1 - exposure) + self.between.square * exposure
         parts = np.array([self.within.square * (1 - exposure.mean()), self.between.square * exposure.mean()])
         df = parts.sum() ** 2 / np.sum(parts**2 / [self.within.df, self.between.df])
-        return Stratum(parts.sum(), df), variances.sum() ** 2 / (variances @ variances)
+        return Stratum(parts.sum(), df), float(variances.sum() ** 2 / (variances @ variances))
 
     def test(self, directions: Floats, ss: float) -> tuple[float, float]:
         """F and p for the sum of squares along `directions`."""

@@ -62,7 +62,7 @@ def _matrices(X: Floats, labels: Ints, methods: Sequence[str]) -> tuple[Floats, 
     p = X.shape[1]
     tests, counts = np.full((len(methods), 4, p, p), np.nan), np.zeros((2, p, p), dtype=np.int64)
     for rows, columns in _blocks(~np.isnan(X)):
-        block, groups = X[np.ix_(rows, columns)], Groups(labels[rows])
+        block, groups = X[:, columns][rows], Groups(labels[rows])
         counts[:, columns[:, None], columns] = [[[groups.rows]], [[groups.count]]]
         varies = (block != block[:1]).any(axis=0)
         if groups.rows >= 3 and varies.sum() >= 2:
