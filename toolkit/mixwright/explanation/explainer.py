@@ -43,8 +43,6 @@ def explain(
 
     Returns an Explanation, or for several responses an ExplanationSet.
     """
-    from .conversion import converted  # It loads scikit-learn, which reading stored results does not need.
-
     X, call, threads = checked_table(X, "X"), calling.caller(model), Workers(jobs).cores
     pool = Pool.of(X, _drawn(X, seed) if background is None else checked_table(background, "background"))
 
@@ -55,9 +53,7 @@ def explain(
     baselines = calling.checked_outputs(outputs, len(pool.table) - pool.count).mean(axis=0)
     names = _names(responses, calling.response_names(model, outputs, len(baselines)))
     shape = _checked_size(*X.shape, len(names))
-    pieces = converted(model, pool, predict)
-    if pieces is None:
-        pieces = [_opaque(predict, pool, len(names))]
+    pieces = _pieces(model, predict, pool, len(names))
     enumerate_all = _enumerates(pieces, X.shape[1], exact)
     with ThreadPoolExecutor(threads) as executor, threadpool_limits(1, user_api="blas"):
         found = engine.attribute(pieces, shape, enumerate_all, seed, executor.map)
@@ -91,10 +87,17 @@ def _checked_size(rows: int, factors: int, responses: int) -> tuple[int, int, in
     return rows, factors, responses
 
 
-def _opaque(predict: Callable[[Floats], Floats], pool: Pool, responses: int) -> engine.Piece:
+def _pieces(
+    model: Any, predict: Callable[[Floats], Floats], pool: Pool, responses: int
+) -> list[engine.Piece]:
+    if hasattr(model, "predict"):
+        from .conversion import converted  # It loads scikit-learn, which a plain function does not need.
+
+        if (pieces := converted(model, pool, predict)) is not None:
+            return pieces
     factors = pool.table.shape[1]
     game = Game(pool.picks[: pool.count], pool.picks[pool.count :], np.arange(factors), factors)
-    return engine.Piece(engine.Opaque(predict), np.eye(responses), game)
+    return [engine.Piece(engine.Opaque(predict), np.eye(responses), game)]
 
 
 def _enumerates(pieces: list[engine.Piece], factors: int, exact: bool | None) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -17,12 +17,29 @@ TABLE_CELLS = 2**22
 
 @dataclass(frozen=True)
 class Crossing:
-    """One coalition's hybrids: each of `rows` on the inputs that are `present`, with each of `background`."""
+    """One coalition's hybrids: each of `rows` on the inputs that are `present`, with each of `background`.
 
+    Rows of the same pattern give the same hybrids, so one stands for all. They are picked on first use,
+    because a thread pool holds every crossing until its turn.
+    """
+
+    game: Game
     present: Bools
-    rows: Floats
-    background: Floats
-    shares: Floats  # Of the whole background that each distinct row stands for.
+    row_patterns: Ints
+    background_patterns: Ints
+
+    @cached_property
+    def rows(self) -> Floats:
+        return self.game.rows[_examples(self.row_patterns)]
+
+    @cached_property
+    def background(self) -> Floats:
+        return self.game.background[_examples(self.background_patterns)]
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Of the whole background that each of `background` stands for."""
+        return np.bincount(self.background_patterns) / len(self.background_patterns)
 
     def hybrids(self) -> Floats:
         return np.where(self.present, self.rows[:, None], self.background).reshape(-1, len(self.present))
@@ -70,14 +87,9 @@ def _table(average: Averager, game: Game) -> Floats:
     """(n, r, 2ᵖ)."""
     rows, background = _patterns(game.rows, game), _patterns(game.background, game)
     # Read backwards, the background's patterns are those of each coalition's complement.
-    coalitions = zip(shapley.members(game.factors), rows, background[::-1], strict=True)
-    means = average(_crossing(game, *coalition) for coalition in coalitions)
+    coalitions = zip(shapley.members(game.factors)[:, game.source], rows, background[::-1], strict=True)
+    means = average(Crossing(game, *coalition) for coalition in coalitions)
     return np.stack([mean[pattern] for mean, pattern in zip(means, rows, strict=True)], axis=-1)
-
-
-def _crossing(game: Game, inside: Bools, rows: Ints, background: Ints) -> Crossing:
-    distinct = game.rows[_examples(rows)], game.background[_examples(background)]
-    return Crossing(inside[game.source], *distinct, np.bincount(background) / len(background))
 
 
 def _patterns(Z: Floats, game: Game) -> list[Ints]:

@@ -6,7 +6,7 @@ again. With many, the sum over coalitions is an integral of a polynomial, which 
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from .. import shapley
 from ..game import Game, Mapper, blocks
 
 CENTRES = 128  # At a time, so that a block's products stay in the processor's cache.
-MOST_TABULATED = 15
+MOST_TABULATED = 14
 TABLE_CELLS = 2**22
 
 
@@ -67,7 +67,7 @@ def _terms(form: Kernels, source: Ints) -> Iterator[Term]:
 def _costs(factors: int, rows: int, background: int) -> tuple[float, float]:
     """Of the table and of the integral, for one centre."""
     closeness = 6.0 * factors * (rows + background)
-    table = 2**factors * (0.15 * rows + 0.05 * background + 3) if factors <= MOST_TABULATED else np.inf
+    table = 2**factors * (0.2 * rows + 0.1 * background + 12) if factors <= MOST_TABULATED else np.inf
     return closeness + table, closeness + rows * background * (factors + 1) / 2 * (2 + 1.3 * factors)
 
 
@@ -82,13 +82,19 @@ def _table(game: Game, term: Term) -> Floats:
     """(n, 2ᵖ): the value of every coalition."""
     from .kernel_loops import coalition_values
 
-    background = term.closeness(game.background, game.source)
-    half = len(term.factors) // 2
-    low, high = _products(background[:, :half]), _products(background[:, half:])
-    means = (high.transpose(0, 2, 1) @ low).reshape(len(term.weights), -1) / len(background)
+    others = (game.background[block] for block in blocks(len(game.background), 256))
+    means = reduce(np.add, (_product_sums(term.closeness(each, game.source)) for each in others))
+    means /= len(game.background)
     absent = np.ascontiguousarray(means[:, ::-1].T * term.weights)  # Reversed: each coalition's complement.
     rows = (term.closeness(game.rows[block], game.source) for block in blocks(len(game.rows), 64))
     return np.concatenate([coalition_values(each, absent) for each in rows])
+
+
+def _product_sums(closeness: Floats) -> Floats:
+    """(centres, 2ᵖ): each coalition's product, summed over the rows by one matrix product of two halves."""
+    half = closeness.shape[1] // 2
+    low, high = _products(closeness[:, :half]), _products(closeness[:, half:])
+    return (high.transpose(0, 2, 1) @ low).reshape(closeness.shape[2], -1)
 
 
 def _products(closeness: Floats) -> Floats:

@@ -23,9 +23,9 @@ def credit(form: Trees, game: Game, mapper: Mapper) -> Floats:
 
 def cost(form: Trees, source: Ints, rows: int, background: int) -> float:
     """Rough nanoseconds."""
-    kinds = 2 ** min(len(np.unique(source)), np.log2(len(form.left) / len(form.roots)))
-    pairs = min(rows, kinds) * min(background, kinds)
-    return len(form.left) / 2 * (12.0 * rows + 3 * background + 1.5 * pairs)
+    length = min(len(np.unique(source)), np.log2(len(form.left) / len(form.roots)))
+    pairs = min(rows, 2**length) * min(background, 2**length)
+    return len(form.left) / 2 * (3.0 * background + length * (rows + 0.05 * pairs))
 
 
 def depth(form: Trees) -> int:
