@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from mixwright import MixwrightError, audit
+from mixwright import MixwrightError, audit, correlations
 from mixwright.auditing.printed import parse
 from mixwright.tables.audit import audit_table
 
@@ -91,6 +91,7 @@ def test_r2_cannot_exceed_one_unless_it_is_in_per_cent(verdicts):
         ("Response,R2,RMSE (%) / Strength,0.960,25", [UNSURE]),
         ("Response,R2,RMSE / Strength (7 d),0.960,0.32", [UNSURE]),
         ("Model,Strength R2,Strength RMSE,Flow R2,Flow RMSE / RF,0.960,2.00,0.960,0.50", [YES, NO]),
+        ("Model,R2,RMSE / Strength,, / RF,0.960,2.00 / Flow,, / RF,0.960,0.50", [YES, NO]),
         ("Metric,Strength,Flow / R2,0.960,0.960 / RMSE,2.00,0.50", [YES, NO]),
     ],
 )
@@ -136,6 +137,7 @@ def test_equal_models_and_replicated_runs_are_not_accused(verdicts):
         ("Property,Mix A,Mix B / Strength,14.0,30.0", [NO]),
         ("Run,Strength,Flow / 1,-1,20 / 2,0,30 / 3,1,40", [UNSURE, YES]),
         ("Run,Strength / 1,4100 / 2,5200 / 3,6100", [UNSURE]),
+        ("Response,Rows,Terms / Strength,96,38 / Flow,96,38", []),
         ("Run,Strength (psi) / 1,4100 / 2,50", []),
         ("Run,Strength / 1,30 / 2,40 / 3,50 / SD,10", [YES]),
         ("Property,Predicted,Measured / Strength,66.0,67.0 / Flow,50,51", []),
@@ -225,7 +227,7 @@ def test_every_sheet_of_a_workbook_is_audited(tmp_path):
 
 
 def test_frames_straight_from_pandas_agree_with_each_other(slump):
-    found = audit(slump.describe(), slump.corr(), slump.head())
+    found = audit(slump.describe(), slump.corr(), slump.head(), correlations(slump))
     assert set(found["verdict"]) == {YES}
     assert {"SD against range", "correlation matrix", "value against range"} <= set(found["check"])
 
@@ -239,7 +241,13 @@ def test_an_unknown_table_gets_the_headers_that_are_looked_for():
 
 
 @pytest.mark.parametrize(
-    ("tables", "message"), [((), "at least one"), (([1],), "is a list"), (("no.csv",), "no file")]
+    ("tables", "message"),
+    [
+        ((), "at least one"),
+        (([1],), "is a list"),
+        (("no.csv",), "no file"),
+        ((pd.DataFrame({"a": range(2001)}),), "up to 2,000"),
+    ],
 )
 def test_what_is_no_table_is_refused(tables, message):
     with pytest.raises(MixwrightError, match=message):
@@ -248,6 +256,6 @@ def test_what_is_no_table_is_refused(tables, message):
 
 def test_the_table_puts_disagreements_first_and_counts_the_rest():
     found = audit(pd.DataFrame({"Model": ["a", "b"], "RMSE": [2.5, 2.5], "MAE": [1.5, 3.5]}))
-    assert audit_table(found).frame["verdict"].tolist() == ["Disagrees", "Agrees"]
+    assert audit_table(found).frame["heading"].tolist() == ["Disagrees: MAE ≤ RMSE", "Agrees: MAE ≤ RMSE"]
     short = audit_table(found, agreements=False)
     assert (len(short.frame), short.note[:40]) == (1, "Disagrees: 1; cannot tell: 0; agrees: 1.")

@@ -18,6 +18,7 @@ RANDOM = np.random.default_rng(0).random((12, 8))
 AWKWARD = {
     "only categories": {"a": list("pq" * 6), "b": list("rst" * 4), "y": RANDOM[:, 0]},
     "a level seen once": {"a": list("p" * 11 + "q"), "b": RANDOM[:, 1], "y": RANDOM[:, 0]},
+    "an exact fit": {"a": RANDOM[:, 1], "y": 2 * RANDOM[:, 1]},
     "a constant factor": {"a": 1.0, "b": RANDOM[:, 1], "y": RANDOM[:, 0]},
     "a constant response": {"a": RANDOM[:, 1], "y": 0.1, "y2": RANDOM[:, 0]},
     "a response seen once": {"a": RANDOM[:, 1], "y": [1] + [np.nan] * 11, "y2": RANDOM[:, 0]},
@@ -55,8 +56,13 @@ def test_awkward_data_give_a_section_that_refers_to_all_it_shows(trait):
 
 
 def test_the_section_says_when_a_surface_is_smaller_or_absent(mixes):
-    assert "cannot support a full quadratic for strength" in prose(section_of(mixes[:20], ["strength"]).body)
+    assert "too few for a full quadratic" in prose(section_of(mixes[:20], ["strength"]).body)
     assert "No surface was fitted to strength" in prose(section_of(mixes[:6], ["strength"]).body)
+
+
+def test_the_section_says_why_two_settings_give_no_test():
+    frame = pd.DataFrame({"a": [0, 1] * 6, "y": RANDOM[:, 0]})
+    assert "the groups are too few" in prose(section_of(frame, ["y"]).body)
 
 
 def test_builders_work_from_printed_numbers_alone():

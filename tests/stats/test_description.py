@@ -7,7 +7,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from mixwright.stats.description import describe_study
-from mixwright.stats.surface import fit_surface
+from mixwright.stats.surface import COEFFICIENTS, fit_surface
 from mixwright.study.dataset import Sample
 from mixwright.study.loading import from_frame
 from mixwright.study.schema import Schema
@@ -18,9 +18,8 @@ d[names(d) != "y"] <- lapply(d[names(d) != "y"], code)
 """
 
 
-def described(frame, **keys):
-    factors = [name for name in frame if name != "y" and name not in keys.get("group", [])]
-    return describe_study(from_frame(frame, factors=factors, responses=["y"], **keys))
+def described(frame):
+    return describe_study(from_frame(frame, factors=list(frame.drop(columns="y")), responses=["y"]))
 
 
 def noisy(rows, columns, seed=0):
@@ -72,7 +71,11 @@ def test_balanced_groups_give_the_tests_of_a_split_plot(r):
         CODED
         + "s <- summary(aov(y ~ a * b + Error(factor(plot)), d)); rbind(s[[1]][[1]][1, ], s[[2]][[1]][1:2, ])"
     )
-    assert_allclose(described(frame, group=["plot"]).coefficients["p"][1:], r(frame, code).iloc[:, -1])
+    plots, X, y = frame["plot"].to_numpy(), frame[["a", "b"]].to_numpy(float), frame["y"].to_numpy()
+    surface = fit_surface(Sample(plots, X, y, plots), Schema(("a", "b"), {}))
+    assert_allclose(
+        pd.DataFrame(surface.coefficients, columns=COEFFICIENTS)["p"][1:], r(frame, code).iloc[:, -1]
+    )
 
 
 def test_copies_of_rows_add_no_evidence():

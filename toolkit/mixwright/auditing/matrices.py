@@ -44,7 +44,7 @@ def _listed(sheet: Sheet) -> dict[str, Pairs]:
     matrices: dict[str, Pairs] = {}
     # Among the pairs of three or more variables, some variable stands on both sides.
     for first in [k for k in range(len(axes) - 1) if axes[k] & axes[k + 1]][:1]:
-        for record in records_of(sheet, VOCABULARY):
+        for record in records_of(sheet, VOCABULARY, wide=True):
             x, y = record.labels[first : first + 2]
             rest = (*record.labels[:first], *record.labels[first + 2 :])
             for method, value in record.numbers.items():

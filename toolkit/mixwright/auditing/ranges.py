@@ -1,8 +1,9 @@
 """Values against the range that another table states for their variable."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from .findings import Finding
@@ -13,6 +14,7 @@ from .summaries import Summary
 
 CHECK = "value against range"
 FOREIGN = "So much lies outside the stated range that this may be another scale or quantity."
+_RUN = re.compile(r"(?i)(?:mix|run|sample|recipe|design|point|specimen|batch|trial)(?: \w| ?\d+)$")
 # A prediction, a limit or an effect may lie outside what was measured.
 _ANOTHER_QUANTITY = re.compile(
     r"(?i)\b(?:pred\w*|errors?|limits?|bounds?|spec\w*tions?|requirements?|coef\w*|effects?|importance|shap"
@@ -51,7 +53,8 @@ class Series:
 
 
 def check_ranges(sheet: Sheet, summaries: list[Summary]) -> Iterator[Finding]:
-    every = list(_series(sheet.cells, [one for one in summaries if one.numbers.keys() >= {"min", "max"}]))
+    ranged = [summary for summary in summaries if summary.numbers.keys() >= {"min", "max"}]
+    every = _of_runs(list(_series(sheet.cells, ranged)))
     nothing_inside = all(len(series.outside) == len(series.cells) for series in every)
     if len(every) > 1 and (nothing_inside or 2 * sum(series.foreign for series in every) > len(every)):
         yield Finding(CHECK, sheet.place(), "", "", "cannot tell", FOREIGN)
@@ -70,6 +73,25 @@ def _outlier(sheet: Sheet, cell: Cell, series: Series) -> Finding:
     note = f"It lies {'below' if cell.number.value < series.least.value else 'above'} the stated range."
     place = sheet.place(*sheet.row_labels(cell.row), cell.labels[-1])
     return Finding(CHECK, place, cell.number.text, series.stated, "disagrees", note)
+
+
+def _of_runs(every: list[Series]) -> list[Series]:
+    """Beside a variable's name a column can hold anything, so it must show that it holds one run.
+
+    It does by its header, or by having one value of each of several variables, most of them in range.
+    """
+    labels: dict[int, list[str]] = {}
+    for series in every:
+        for cell in series.cells:
+            labels.setdefault(cell.column, []).append(series.label)
+    outside = Counter(cell.column for series in every for cell in series.outside)
+    runs = {k for k, own in labels.items() if len(set(own)) == len(own) >= max(3, 4 * outside[k])}
+
+    def counts(cell: Cell, label: str) -> bool:
+        return cell.labels[-1] == label or cell.column in runs or bool(_RUN.match(cell.labels[-1]))
+
+    kept = [replace(one, cells=[cell for cell in one.cells if counts(cell, one.label)]) for one in every]
+    return [series for series in kept if series.cells]
 
 
 def _series(cells: list[Cell], summaries: list[Summary]) -> Iterator[Series]:

@@ -30,9 +30,10 @@ class Record:
     others: Mapping[str, Printed] = field(default_factory=dict)
 
 
-def records_of(sheet: Sheet, vocabulary: Vocabulary) -> list[Record]:
+def records_of(sheet: Sheet, vocabulary: Vocabulary, wide: bool = False) -> list[Record]:
     """Roles are named along one axis: the header of a wide table, or a column of labels in a long one."""
-    axis = max(reversed(range(len(sheet.axes) + 1)), key=lambda k: len(_roles(sheet, k, vocabulary)))
+    axes = [len(sheet.axes), *([] if wide else range(len(sheet.axes)))]
+    axis = max(axes, key=lambda k: len(_roles(sheet, k, vocabulary)))
     records: dict[tuple[object, ...], Record] = {}
     others: dict[tuple[object, ...], dict[str, Printed]] = {}
     seen: Counter[tuple[object, ...]] = Counter()

@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 
 from .findings import Finding, Verdict
 from .printed import Printed
@@ -13,6 +14,8 @@ from .sheets import Sheet
 CHECK = "repeated row"
 # A repeat disagrees if fewer than this share of such tables would hold one by chance.
 RARE = 0.01
+# This many repeated rows on each side are evidence enough.
+REACH = 3
 
 
 @dataclass(frozen=True)
@@ -81,12 +84,10 @@ def _run(results: list[Result], sources: dict[int, int], k: int) -> list[int]:
             return False
         return all(results[row].labels[j] != results[sources[row]].labels[j] for j in varying)
 
-    run = [k] if repeats(k) else []
-    while run and repeats(run[0] - 1):
-        run.insert(0, run[0] - 1)
-    while run and repeats(run[-1] + 1):
-        run.append(run[-1] + 1)
-    return run
+    if not repeats(k):
+        return []
+    before = takewhile(repeats, range(k - 1, k - REACH - 1, -1))
+    return [*before, k, *takewhile(repeats, range(k + 1, k + REACH + 1))]
 
 
 def _tables_with_such_a_run(results: list[Result], run: list[int]) -> float:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import TypeAlias
 
@@ -20,6 +21,7 @@ from .printed import Printed, parse
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
+MOST_ROWS = 2000
 _IDENTIFIER = re.compile(
     r"|id|no|(?:run|fold|repeat|sample|specimen|mix|row|trial|point)(?: (?:id|no|number))?"
 )
@@ -100,17 +102,24 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
 
 def _sheet(name: str, reading: Reading) -> Sheet:
     columns = list(reading.columns.values())
+    if (rows := len(columns[0].cells)) > MOST_ROWS:
+        raise MixwrightError(
+            f"{name} has {rows:,} rows, and the audit takes printed tables of up to {MOST_ROWS:,}. "
+            "For raw data, compare your summary with that of `mixwright describe`."
+        )
     numbers = [_numbers(column) for column in columns]
     worded = [column for column, found in zip(columns, numbers, strict=True) if column.counts and not found]
     axes = [column for column in worded if name_of(column.name).stem not in _UNITS]
     units = [column for column in worded if name_of(column.name).stem in _UNITS]
-    rows = _row_labels(axes, units, len(columns[0].cells))
+    headers, labels = tuple(map(_header, axes)), _row_labels(axes, units, rows)
+    if headings := _headings(labels, {row for found in numbers for row in found}):
+        headers, labels = ("", *headers), [(one, *own) for one, own in zip(headings, labels, strict=True)]
     cells = [
-        Cell(row, position, (*rows[row], _header(column)), column.banner, number)
+        Cell(row, position, (*labels[row], _header(column)), column.banner, number)
         for position, (column, found) in enumerate(zip(columns, numbers, strict=True))
         for row, number in found.items()
     ]
-    return Sheet(name, tuple(map(_header, axes)), rows, cells)
+    return Sheet(name, headers, labels, cells)
 
 
 def _numbers(column: Column) -> dict[int, Printed]:
@@ -145,6 +154,22 @@ def _row_labels(axes: list[Column], units: list[Column], count: int) -> list[tup
         (*row[:named], _with_unit(row[named], unit), *row[named + 1 :])
         for row, unit in zip(rows, units[0].words, strict=True)
     ]
+
+
+def _headings(rows: list[tuple[str, ...]], numbered: set[int]) -> list[str]:
+    """The heading over each row, if the table is parted by rows that hold nothing but a label."""
+    own = [
+        "".join(labels) if row not in numbered and sum(map(bool, labels)) == 1 else ""
+        for row, labels in enumerate(rows)
+    ]
+    # Where the labels tell the rows apart without it, such a row is just one with no values.
+    if not any(own) or len({rows[row] for row in numbered}) == len(numbered):
+        return []
+    return list(accumulate(own, _latest))
+
+
+def _latest(above: str, heading: str) -> str:
+    return heading or above
 
 
 def _with_unit(label: str, unit: str) -> str:

@@ -1,6 +1,7 @@
 """Tables of descriptive statistics. Each takes plain result frames, and `label` to name a variable."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -174,7 +175,7 @@ def surfaces_table(surfaces: pd.DataFrame, label: Label = str) -> Table:
 
 
 def coefficients_table(coefficients: pd.DataFrame, label: Label = str) -> Table:
-    terms = [_term(term, label) for term in coefficients.fillna("").itertuples()]
+    terms = [_term(term, label) for term in coefficients.itertuples()]
     frame = _labelled(coefficients, label, "response").assign(term=terms)
     columns = [
         Column("term", "Term", kind="text"),
@@ -183,13 +184,13 @@ def coefficients_table(coefficients: pd.DataFrame, label: Label = str) -> Table:
         Column("p", "p", kind="p"),
     ]
     note = "Each numeric factor is coded from −1 to 1 over its studied range."
-    if coefficients["level"].fillna("").any():
+    if coefficients["level"].ne("").any():
         note += " A category's effects sum to zero, so that of its last level is minus the sum of the rest."
     caption = "Coefficients of the response surfaces."
     return Table("coefficients", caption, frame, columns, note, group="response")
 
 
-def _term(term: pd.Series, label: Label) -> str:
+def _term(term: Any, label: Label) -> str:
     if term.kind == "intercept":
         return "Intercept"
     parts = [(term.factor, term.level), (term.partner, term.partner_level)]

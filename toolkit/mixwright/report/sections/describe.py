@@ -158,19 +158,22 @@ def _surfaces(spec: Spec, result: Description) -> list[Block]:
 
 
 def _surface_remarks(spec: Spec, result: Description) -> list[str]:
-    fits, lack = result.surfaces, result.anova[result.anova["source"] == "lack of fit"]
-    # With two-level factors alone there is no square to lose, and with one of them no product either.
-    smaller = fits.loc[(fits["form"] != "quadratic") & (fits["terms"] > 2), "response"]
+    fits = result.surfaces
+    model, lack = (result.anova[result.anova["source"] == source] for source in ("model", "lack of fit"))
+    smaller = fits.loc[fits["form"] != "quadratic", "response"]
     remarks = {
         "No surface was fitted to {}: the rows are too few, or the values do not vary.": [
             name for name in spec.responses if name not in result.implied
         ],
-        "The data cannot support a full quadratic for {}, so a smaller surface was fitted.": smaller,
+        "For {}, rows or levels are too few for a full quadratic, so the surface is smaller.": smaller,
         "The surfaces leave out {}, which the other factors determine.": dict.fromkeys(
             name for names in result.implied.values() for name in names
         ),
         "For {}, terms that the data cannot tell from earlier ones were dropped.": fits.loc[
             fits["aliased"] > 0, "response"
+        ],
+        "For {}, some tests are missing, because the fit is exact or the groups are too few.": model.loc[
+            model["p"].isna(), "response"
         ],
         "The surface misses {} by more than replicates scatter (lack of fit).": lack.loc[
             lack["p"] < LEVEL, "response"
