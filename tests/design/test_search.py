@@ -130,6 +130,12 @@ def test_a_factor_that_is_computed_from_others_stays_so(formula):
     assert np.allclose(recipes["x3"], recipes.eval(formula), atol=1e-7)
 
 
+def test_a_rounded_subtotal_is_kept_exactly():
+    factors = (cube(2) * 300).eval("x3 = x1 + x2").round()
+    recipes = designed(factors, RIVALS, responses=GOALS, design=SHORT).designs
+    assert (recipes["x3"] == recipes["x1"] + recipes["x2"]).all()
+
+
 def test_a_minor_ingredient_counts_towards_the_total_and_a_small_setting_does_not():
     factors = (cube(3) * [60, 0.1, 0.002]).round(4).eval("x4 = 100 - x1 - x2")
     assert designed(factors, RIVALS, responses=GOALS, design=SHORT).equalities == ["x1 + x2 + x4 = 100"]
@@ -150,6 +156,7 @@ def test_a_weak_model_is_not_followed_far_beyond_the_measurements():
     weak, exact = (designed(factors, spike, r2=r2, **keys) for r2 in (0.75, 1))
     assert 1.05 < weak.designs["y"].item() <= 1.1 + 1e-6
     assert exact.designs["y"].item() == pytest.approx(6)
+    assert exact.beyond_measured == ["y"]
 
 
 def binders():

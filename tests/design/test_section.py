@@ -1,6 +1,6 @@
 import json
 import pickle
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from mixwright.figures.recipes import radar_plot
 from mixwright.figures.style import Plot
 from mixwright.report.blocks import Paragraph, Ref
 from mixwright.report.sections.design import section
+from mixwright.stats.domain import Domain
 from mixwright.study.spec import Spec
 from mixwright.tables.designs import recipes_table
 from mixwright.tables.table import Table
@@ -62,6 +63,13 @@ def test_advice_from_a_model_no_better_than_the_mean_says_so(skilful):
     table = next(block for block in made.body if isinstance(block, Table))
     for text in (words(made.findings), table.note):
         assert ("predict Yield, z or w better than the mean" in text) != skilful
+
+
+def test_a_response_that_was_not_measured_near_the_recipes_is_named():
+    dataset, predictor = study(cube(2), FUNCTIONS, responses=THREE | {"w": {}}, design=SHORT)
+    predictor.models["w"] = replace(predictor.models["w"], domain=Domain(dataset.X[:3], (0, 0)))
+    made = section(dataset, design_study(dataset, predictor, Workers()))
+    assert "outside the region where w was measured" in words(made.findings)
 
 
 def test_methods_give_the_runs_own_settings():

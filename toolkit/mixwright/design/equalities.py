@@ -23,8 +23,9 @@ class Equality:
         return np.flatnonzero(self.weights)
 
     @property
-    def is_mixture(self) -> bool:
-        return len(self.members) > 1 and bool((self.weights[self.members] == 1).all())
+    def is_plain(self) -> bool:
+        """Whether its factors are only added and subtracted."""
+        return bool((np.abs(self.weights[self.members]) == 1).all())
 
     def written(self, names: Sequence[str]) -> str:
         """As in: A + B - 0.5 * C = 1."""
@@ -44,7 +45,7 @@ def noticed(X: Floats, numeric: Bools) -> list[Equality]:
     if varying.sum() < 2:
         return []
     if len(rows) <= varying.sum() + 1:  # With so few rows, other relations hold by accident.
-        return [whole] if (whole := _as_mixture(rows, varying.astype(float))) else []
+        return [whole] if (whole := _as_total(rows, varying.astype(float))) else []
     variances, vectors = np.linalg.eigh(np.corrcoef(rows[:, varying].T))
     # Rounding gives unrelated factors a small loading, and so has a minor ingredient: try several cuts.
     cuts = [
@@ -56,22 +57,24 @@ def noticed(X: Floats, numeric: Bools) -> list[Equality]:
 def _relations(rows: Floats, varying: Bools, loadings: Floats) -> list[Equality]:
     weights = np.zeros((len(loadings), len(varying)))
     weights[:, varying] = loadings / rows[:, varying].std(axis=0)
-    found = (_as_mixture(rows, each) or _as_exact(rows, np.flatnonzero(each)) for each in weights)
+    found = (_as_total(rows, each) or _as_exact(rows, np.flatnonzero(each)) for each in weights)
     return [each for each in found if each]
 
 
-def _as_mixture(rows: Floats, weights: Floats) -> Equality | None:
-    """The plain total of the factors with a weight, if the weights are alike and it varies by 2% at most."""
-    members = weights != 0
-    totals = rows[:, members].sum(axis=1)
-    total, alike = float(np.median(totals)), weights[members] > 0.5 * np.abs(weights).max()
-    narrow = totals.std() <= 0.03 * np.linalg.norm(rows[:, members].std(axis=0))
-    if not (alike.all() and narrow and np.abs(totals - total).max() <= 0.021 * abs(total)):
+def _as_total(rows: Floats, weights: Floats) -> Equality | None:
+    """A plain sum or difference of the factors with a weight, if those are alike and it varies by 2% at most.
+
+    This covers a mixture, and a subtotal beside its parts. The total is the roundest that the data allow.
+    """
+    signs, parts = np.sign(weights), rows[:, weights != 0]
+    totals, size = rows @ signs, np.abs(parts).sum(axis=1).mean()
+    alike = np.abs(weights[weights != 0]).min() > 0.5 * np.abs(weights).max()
+    narrow = totals.std() <= 0.03 * np.linalg.norm(parts.std(axis=0)) and np.ptp(totals) <= 0.042 * size
+    if not (alike and narrow):
         return None
-    roundings = (float(f"{total:.{digits}g}") for digits in range(1, 18))
-    reach = np.ptp(totals) / 2 + 1e-9 * abs(total)
-    middle = (totals.min() + totals.max()) / 2
-    return Equality(members.astype(float), next(each for each in roundings if abs(each - middle) <= reach))
+    roundings = (0.0, *(float(f"{np.median(totals):.{digits}g}") for digits in range(1, 18)))
+    low, high = totals.min() - 1e-12 * size, totals.max() + 1e-12 * size
+    return Equality(signs, next(total for total in roundings if low <= total <= high))
 
 
 def _as_exact(rows: Floats, members: Ints) -> Equality | None:

@@ -89,12 +89,11 @@ def _domains(dataset: Dataset, predictor: Predictor, rules: Rules, studied: Floa
 
 
 def _linear(excess: Expression, rules: Rules, names: tuple[str, ...]) -> Equality:
-    """The weights and the total at which a linear excess is 0, read off at the origin and the unit points."""
-    values = excess.evaluate(
-        rules.with_formulas(dict(zip(names, np.eye(len(names), len(names) + 1), strict=True)))
-    )
-    weights = np.array([float(f"{weight:.12g}") for weight in values[:-1] - values[-1]])
-    return Equality(weights, float(-values[-1]))
+    """The weights and the total at which a linear excess is 0, read off at the origin and along each axis."""
+    far = 2.0**200  # So far out that the constant term costs the weights no precision.
+    probes = dict(zip(names, far * np.eye(len(names), len(names) + 1), strict=True))
+    *along, origin = excess.evaluate(rules.with_formulas(probes))
+    return Equality(np.array([float(f"{(value - origin) / far:.14g}") for value in along]), float(-origin))
 
 
 def _space(
@@ -126,7 +125,7 @@ def _choices(dataset: Dataset, studied: Floats, equalities: tuple[Equality, ...]
     """The parts of a mixture share the finest of their steps, so that any of them can complete the total."""
     names = dataset.schema.names
     choices = [choices_of(dataset, name, studied[:, j]) for j, name in enumerate(names)]
-    for mixture in (each for each in equalities if each.is_mixture):
+    for mixture in (each for each in equalities if each.is_plain):
         ours = [j for j in mixture.members if not choices[j].strict]
         finest = min((choices[j].step for j in ours), default=None)
         for j in ours:

@@ -42,9 +42,8 @@ class Problem:
         if (passed := early == 0).any():
             columns = self.columns(X[passed])
             F[passed] = fronts.objectives(columns, self.rules.goals)
-            violation[passed] = violations(self.on_responses, columns) + UNDEFINED * ~np.isfinite(
-                F[passed]
-            ).all(axis=1)
+            undefined = np.isnan(F[passed]).any(axis=1)
+            violation[passed] = violations(self.on_responses, columns) + UNDEFINED * undefined
         return Points(X, F, violation)
 
     def impossible(self, closest: Points) -> MixwrightError:
@@ -55,7 +54,8 @@ class Problem:
         beyond = ', or set region = "box" under [design] to search beyond the data' if self.domains else ""
         if missed:
             within = " near the studied combinations" if self.domains else ""
-            return MixwrightError(f"No recipe{within} meets {missed}. Relax that or another limit{beyond}.")
+            fix = f"Relax that, another limit, or a factor's bounds or step{beyond}"
+            return MixwrightError(f"No recipe{within} meets {missed}. {fix}.")
         if predicted:
             undefined = next(name for name in self.rules.goals if not np.isfinite(columns[name][0]))
             return MixwrightError(

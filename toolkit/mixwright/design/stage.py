@@ -44,6 +44,8 @@ class Designs:
     spacing: float | None
     coverage: float
     unskilled: list[str]  # Responses behind the advice whose model was not shown to beat the mean.
+    extrapolated: list[str]  # Responses that were not measured near some of the recipes.
+    beyond_measured: list[str]  # Responses that a chosen recipe should take past their measured range.
     equalities: list[str]  # Noticed in the data.
     trusted: dict[str, list[float]]  # The lowest and highest prediction that a recipe was allowed.
     search: dict[str, Any]
@@ -84,6 +86,7 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
         front[values], rules.goals, settings.weights, counts, baseline[values].iloc[0].to_dict()
     )
     designs = front.loc[summary.front.index].assign(**summary.front[["role", "ideal_distance"]])
+    unsettled = sum(not run.settled for run in runs.values()) if setup.plan.patience else 0
     return Designs(
         designs=designs.reset_index(drop=True),
         design_baseline=baseline,
@@ -99,11 +102,18 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
         spacing=summary.spacing,
         coverage=predictor.coverage,
         unskilled=unskilled,
+        extrapolated=[name for name, model in predictor.models.items() if model.domain.extrapolated(X).any()],
+        beyond_measured=[
+            name for name in predictor.models if _beyond(summary.chosen[name], dataset.frame[name])
+        ],
         equalities=[each.written(dataset.schema.names) for each in setup.noticed],
         trusted=setup.trusted,
-        search=asdict(setup.plan)
-        | {"seeds": setup.seeds, "unsettled": sum(not run.settled for run in runs.values())},
+        search=asdict(setup.plan) | {"seeds": setup.seeds, "unsettled": unsettled},
     )
+
+
+def _beyond(predicted: pd.Series, measured: pd.Series) -> bool:
+    return not predicted.between(measured.min(), measured.max()).all()
 
 
 def _runs(dataset: Dataset, setup: Setup, workers: Workers) -> dict[tuple[str, int], Run]:

@@ -28,10 +28,11 @@ def series(count: int) -> Iterator[dict[str, Any]]:
         yield {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[(k + k // len(COLOURS)) % len(MARKERS)]}
 
 
-def legend_below(figure: Figure, axes: Any, columns: int = 4) -> None:
+def legend_below(figure: Figure, axes: Any) -> None:
     handles, labels = axes.get_legend_handles_labels()
     if handles:
-        wrapped = [axis_label(label, 100 // columns, 2) for label in labels]
+        columns = 4 if max(map(len, labels)) <= 18 else 3
+        wrapped = [axis_label(label, 26, 2) for label in labels]
         figure.legend(handles, wrapped, loc="outside lower center", ncols=columns)
 
 
@@ -111,8 +112,7 @@ def parallel_plot(spec: Spec, front: pd.DataFrame, names: Sequence[str] = ()) ->
 
 
 def _parallel(spec: Spec, front: pd.DataFrame, names: list[str]) -> Figure:
-    crowded = len(names) > 8
-    figure, (panel,) = panels(1, height=3.4 if crowded else 2.9)
+    figure, (panel,) = panels(1, height=3.6 if len(names) > 8 else 2.9)
     heights = np.column_stack(
         [_axis(panel, place, front[name], len(names)) for place, name in enumerate(names)]
     )
@@ -122,12 +122,7 @@ def _parallel(spec: Spec, front: pd.DataFrame, names: list[str]) -> Figure:
     )
     for row, style in _marked(spec, front):
         panel.plot(heights[row.name], linewidth=1.5, markersize=4, **style)
-    labels = [
-        axis_label(spec.heading(name), 22 if crowded else 96 // max(4, len(names)), 2 if crowded else 4)
-        for name in names
-    ]
-    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if crowded else {}
-    panel.set_xticks(range(len(names)), labels, fontsize=7, **slant)
+    _name_axes(panel, [spec.heading(name) for name in names])
     panel.set(yticks=[], ylim=(-0.1, 1.1), xlim=(-0.4, len(names) - 0.6))
     panel.spines[:].set_visible(False)
     panel.tick_params(length=0)
@@ -135,10 +130,23 @@ def _parallel(spec: Spec, front: pd.DataFrame, names: list[str]) -> Figure:
     return figure
 
 
+def _name_axes(panel: Any, headings: list[str]) -> None:
+    count = len(headings)
+    if count <= 8:
+        panel.set_xticks(
+            range(count), [axis_label(text, 96 // max(4, count), 4) for text in headings], size=7
+        )
+        return
+    labels = [axis_label(text, 22, 2) if count < 24 else axis_label(text, 30, 1) for text in headings]
+    slant = {"rotation": 45 if count < 12 else 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
+    panel.set_xticks(range(count), labels, size=7 if count < 12 else 6, **slant)
+    panel.tick_params(pad=5)
+
+
 def _axis(panel: Any, place: int, values: pd.Series, count: int) -> np.ndarray:
     """Draws one upright axis with its end values or its levels, and returns each value's height on it."""
     panel.plot([place, place], [0, 1], color="black", linewidth=0.6)
-    write = partial(panel.text, place, ha="center", va="center", fontsize=6.5 if count < 16 else 5, zorder=5)
+    write = partial(panel.text, place, ha="center", va="center", fontsize=min(6.5, 110 / count), zorder=5)
     if not pd.api.types.is_numeric_dtype(values):
         codes, levels = pd.factorize(values, sort=True)
         for code, level in list(enumerate(levels))[:: 1 + len(levels) // 15]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
+from numbers import Real
 
 import numpy as np
 
@@ -35,7 +36,7 @@ def check_weights(weights: Mapping[str, float], goals: Collection[str]) -> None:
     for name, weight in weights.items():
         if name not in goals:
             raise unknown("goal in weights:", name, goals)
-        if not (isinstance(weight, int | float) and 0 <= weight < np.inf):
+        if not (isinstance(weight, Real) and 0 <= float(weight) < np.inf):
             raise MixwrightError(
                 f'The weight of "{name}" must be a number of 0 or more, but it is {weight!r}.'
             )

@@ -78,9 +78,10 @@ def _doubts(spec: Spec, result: Designs) -> Iterator[str]:
             "than the mean, so these recipes are guesses in that respect."
         )
     if count := int(result.designs["extrapolated"].sum()):
+        measured = listed(map(spec.label, result.extrapolated), "or") or "anything"
         yield (
-            f"The predictions for {count} of {counted(len(result.designs), 'recipe')} are extrapolated: "
-            "they lie outside the region where at least one response was measured."
+            f"Extrapolated: {count} of {counted(len(result.designs), 'recipe')}, which lie outside the "
+            f"region where {measured} was measured."
         )
 
 
@@ -102,7 +103,20 @@ def _recipes(
             spec, shown, result.design_changes, dataset.frame, result.coverage, doubt
         )
         plot = recipes.baseline_plot(spec, shown)
-        yield from (paragraph(Ref(table), " and ", Ref(plot), " show what each should give."), table, plot)
+        yield from (
+            paragraph(Ref(table), " and ", Ref(plot), " show what each should give.", _records(spec, result)),
+            table,
+            plot,
+        )
+
+
+def _records(spec: Spec, result: Designs) -> str:
+    names = listed(map(spec.label, result.beyond_measured))
+    return (
+        f" Some predictions of {names} lie beyond every measured value, so confirm those first."
+        if names
+        else ""
+    )
 
 
 def _front(spec: Spec, result: Designs) -> Iterator[Block]:
@@ -111,7 +125,7 @@ def _front(spec: Spec, result: Designs) -> Iterator[Block]:
         if len(goals) > 1:
             yield paragraph("The goals do not conflict: one recipe is the best for all of them.")
         return
-    pairs = fronts.tradeoffs_plot(spec, front, goals, result.design_tradeoffs)
+    pairs = fronts.tradeoffs_plot(spec, front, goals, result.design_tradeoffs if len(goals) > 2 else None)
     yield paragraph(
         Ref(pairs),
         f" shows {len(front):,} recipes of the Pareto front, along which "
@@ -164,7 +178,7 @@ def _search(spec: Spec, result: Designs) -> Iterator[Block]:
         yield from (paragraph(Ref(counts), " counts the recipes by scenario."), counts)
     if result.design_convergence["generation"].max() > 1:
         plot = fronts.convergence_plot(result.design_convergence)
-        unsettled = result.search["unsettled"] if result.search["patience"] else 0
+        unsettled = result.search["unsettled"]
         more = f" {counted(unsettled, 'run')} reached the limit while still improving." if unsettled else ""
         yield from (paragraph(Ref(plot), f" shows how the search converged.{more}"), plot)
 

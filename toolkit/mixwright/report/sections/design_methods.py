@@ -60,12 +60,9 @@ def _problem(spec: Spec, result: Designs) -> Iterator[str]:
             "studied range of any combination of factors that the data hardly vary, such as a total."
         )
     if result.trusted:
-        ranges = (
-            f"{spec.label(n)} {number(low)} to {number(high)}" for n, (low, high) in result.trusted.items()
-        )
         yield (
-            "Their predictions could exceed the measured range only by a margin that grows with the model's "
-            f"skill, which allowed {listed(ranges)}."
+            "The predictions behind the advice could pass the measured range by at most a tenth of that "
+            "range times (1/√(1 − R²) − 1), so that a weak model was not followed far."
         )
 
 
