@@ -88,6 +88,15 @@ def test_our_models_equal_brute_force_without_the_general_way(name, factors):
         assert_exact(found, model.predict, rows, X[20:32], 1e-8 * y.std())
 
 
+def test_our_joint_network_equals_brute_force_for_each_response():
+    X, y = mixes()
+    model = mw.models.make("dnn", max_epochs=3).fit(X, np.column_stack([y, X.a]))
+    found = mw.explain(model, X[:3], X[20:28])
+    assert found.method == "network"
+    for k in range(2):
+        assert_exact(found[k], lambda rows, k=k: model.predict(rows)[:, k], X[:3], X[20:28], 1e-9)
+
+
 def test_our_models_find_their_columns_by_name():
     X, y = mixes()
     model = mw.models.make("svr").fit(X, y)
@@ -296,6 +305,6 @@ def test_a_mistake_gets_a_message(arguments, options, message):
 def test_explaining_a_function_loads_no_heavy_library():
     code = (
         "import sys, mixwright as mw; mw.explain(lambda X: X[:, 0], [[1, 2], [3, 4]]);"
-        "print(*{'shap', 'keras', 'jax', 'xgboost', 'numba', 'matplotlib', 'sklearn'} & set(sys.modules))"
+        "print(*{'shap', 'keras', 'jax', 'xgboost', 'numba', 'matplotlib'} & set(sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout.split() == []

@@ -152,6 +152,13 @@ def test_every_measure_finds_the_one_factor_that_matters():
     assert finding(dataset, result).endswith("In the model it falls with a.")
 
 
+def test_a_finding_says_when_the_other_models_put_another_factor_first():
+    X, _ = mixes()
+    y = 3 * X.b**2 + 2 * X.a  # A plane cannot see the square.
+    assert "another factor first" in finding(*staged(X, y, ("quadratic", "linear")))
+    assert "another factor first" not in finding(*staged(X, y, ("quadratic", "rf")))
+
+
 def test_a_model_without_skill_names_no_driver_and_its_tables_say_so():
     dataset, result = staged(*mixes(), skilful=False)
     assert "no drivers are named" in finding(dataset, result)

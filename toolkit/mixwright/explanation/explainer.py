@@ -52,7 +52,7 @@ def explain(
     outputs = call(pool.take(pool.picks[pool.count :]))
     baselines = calling.checked_outputs(outputs, len(pool.table) - pool.count).mean(axis=0)
     names = _names(responses, calling.response_names(model, outputs, len(baselines)))
-    shape = _checked_size(*X.shape, len(names))
+    shape = _checked_size(len(X), X.shape[1], len(names))
     pieces = _pieces(model, predict, pool, len(names))
     enumerate_all = _enumerates(pieces, X.shape[1], exact)
     with ThreadPoolExecutor(threads) as executor, threadpool_limits(1, user_api="blas"):
@@ -91,7 +91,7 @@ def _pieces(
     model: Any, predict: Callable[[Floats], Floats], pool: Pool, responses: int
 ) -> list[engine.Piece]:
     if hasattr(model, "predict"):
-        from .conversion import converted  # It loads scikit-learn, which a plain function does not need.
+        from .conversion import converted  # A plain function needs none of the readers.
 
         if (pieces := converted(model, pool, predict)) is not None:
             return pieces

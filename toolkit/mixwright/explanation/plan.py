@@ -45,8 +45,8 @@ class Sizes:
 
 
 SIZES = {
-    "quick": Sizes(64, Allowance(6, 50, 2000), Allowance(0.3, 20, 128), 50, 3),
-    "standard": Sizes(128, Allowance(20, 100, 2000), Allowance(1, 30, 256), 100, 5),
+    "quick": Sizes(128, Allowance(6, 50, 2000), Allowance(0.3, 20, 128), 50, 3),
+    "standard": Sizes(128, Allowance(30, 100, 2000), Allowance(1, 50, 256), 100, 5),
     "thorough": Sizes(512, Allowance(120, 200, 10_000), Allowance(10, 100, 2000), 500, 20),
 }
 

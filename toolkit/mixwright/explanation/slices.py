@@ -62,7 +62,7 @@ class Slicer:
         return codes
 
     def is_axis(self, factor: str) -> bool:
-        return factor not in self.schema.levels and np.ptp(self._studied(factor)) > 0
+        return factor not in self.schema.levels and bool(np.ptp(self._studied(factor)))
 
     def _studied(self, factor: str) -> Floats:
         return self.X[:, self.schema.names.index(factor)]

@@ -48,7 +48,7 @@ def explain_study(
 def _explained(schema: Schema, seed: int, job: Job) -> Explanation:
     X, background, surrogate = job.sample.X[job.rows], job.sample.X[job.background], job.model.surrogate
     pieces = engine.pieces_of(surrogate, X, background)
-    found = engine.attribute(pieces, (*X.shape, 1), X.shape[1] <= engine.MOST_ENUMERATED, seed)
+    found = engine.attribute(pieces, (len(X), X.shape[1], 1), X.shape[1] <= engine.MOST_ENUMERATED, seed)
     data = schema.frame(X).set_axis(job.sample.rows[job.rows])
     return found.explanation(0, job.response, surrogate.predict(background).mean(), data, len(background))
 

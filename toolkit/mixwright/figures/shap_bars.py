@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ..arrays import Floats
 from ..tables.numbers import notation
 from .labels import axis_label
-from .shap_points import columns_for, name_rows, panel_title
+from .shap_points import columns_for, name_rows
 from .style import COLOURS, GREY, MARKERS, panels
 
 RAISING, LOWERING = COLOURS[1], COLOURS[0]
@@ -55,15 +55,17 @@ def rankings(each: Sequence[Ranking], quantity: str) -> Figure:
     columns = columns_for(len(each))
     figure, axes = panels(len(each), columns, 1.1 + 0.27 * max(len(own.bars) for own in each))
     series = list(dict.fromkeys(name for own in each if own.marks is not None for name in own.marks))
-    handles = {}
+    handles: dict[str, Any] = {}
     for ax, ranking in zip(axes, each, strict=True):
         _ranking(ax, ranking, series)
         name_rows(ax, list(ranking.bars.index), columns)
-        ax.set(title=panel_title(ranking.title, columns), xlabel=quantity)
+        # The title is narrow, because the panel shares its column with the factors' names.
+        ax.set(title=axis_label(ranking.title, {1: 60, 2: 28, 3: 14}[columns]), xlabel=quantity)
         handles |= {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
     if series:
         labels = [axis_label(text, 26, 1) for text in handles]
-        figure.legend(list(handles.values()), labels, loc="outside lower center", ncols=4, columnspacing=1)
+        place: Any = "outside lower center"  # Valid, but missing from matplotlib's type hints.
+        figure.legend(list(handles.values()), labels, loc=place, ncols=4, columnspacing=1)
     return figure
 
 

@@ -20,23 +20,25 @@ if TYPE_CHECKING:
 # An explanation, the factor on the horizontal axis, and the one that colours the points.
 Scatter = tuple["Explanation", str, str | None]
 MOST_IN_A_LEGEND = 8
-MOST_LEVEL_TICKS = 12
+LEVELS_ACROSS = 44  # Upright names of levels that fit across the page.
 
 
-def beeswarm(explanations: Sequence["Explanation"], factors: Sequence[list[str]]) -> Figure:
+def beeswarm(explanations: Sequence["Explanation"], names: list[str]) -> Figure:
     columns = columns_for(len(explanations))
-    figure, axes = panels(len(explanations), columns, 0.95 + 0.23 * max(map(len, factors)))
-    for ax, each, names in zip(axes, explanations, factors, strict=True):
+    figure, axes = panels(len(explanations), columns, 0.95 + 0.23 * max(5, len(names)), sharey=True)
+    for ax, each in zip(axes, explanations, strict=True):
         _swarms(ax, each, names, each.values[:, [each.position(name) for name in names]])
-        name_rows(ax, [each.label(name) for name in names], columns)
-        ax.set(title=panel_title(each.heading(each.response), columns), xlabel="SHAP value")
+        name_rows(ax, [each.label(name) for name in names], 2)
+        ax.set(title=axis_label(each.heading(each.response), 60 // columns), xlabel="SHAP value")
     _shade_bar(figure, axes, explanations)
     return figure
 
 
 def interaction_summary(explanations: Sequence["Explanation"], factors: Sequence[list[str]]) -> Figure:
     count = len(factors[0])
-    figure, axes = panels(len(explanations) * count, count, 0.95 + 0.25 * count, sharex="row", sharey="row")
+    figure, axes = panels(
+        len(explanations) * count, count, 0.95 + 0.25 * max(4, count), sharex="row", sharey="row"
+    )
     for k, (each, names) in enumerate(zip(explanations, factors, strict=True)):
         row, own = axes[k * count : (k + 1) * count], [each.position(name) for name in names]
         for ax, partner, name in zip(row, own, names, strict=True):
@@ -69,11 +71,6 @@ def columns_for(count: int) -> int:
     return 2 if count == 4 else min(count, 3)
 
 
-def panel_title(text: str, columns: int) -> str:
-    """Narrow enough for a panel that shares its column with the factors' names."""
-    return axis_label(text, 60 // columns - 6 * (columns == 3))
-
-
 def name_rows(ax: Any, labels: list[str], columns: int) -> None:
     """Labels from the top down, at 0, 1, 2 and so on."""
     ax.set_yticks(
@@ -85,10 +82,10 @@ def name_rows(ax: Any, labels: list[str], columns: int) -> None:
 
 def name_levels(ax: Any, levels: Sequence[object]) -> None:
     """Labels from the left, at 0, 1, 2 and so on."""
-    step = -(-len(levels) // MOST_LEVEL_TICKS)
+    step = -(-len(levels) * ax.get_gridspec().ncols // LEVELS_ACROSS)
     labels = [axis_label(str(level), 12, 1) for level in levels[::step]]
     ax.set_xticks(
-        range(0, len(levels), step), labels, rotation=90 if sum(map(len, labels)) > 18 else 0, fontsize=7
+        range(0, len(levels), step), labels, rotation=90 if sum(map(len, labels)) > 18 else 0, fontsize=6.5
     )
     ax.set_xlim(-0.6, len(levels) - 0.4)
 

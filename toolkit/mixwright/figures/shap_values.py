@@ -28,15 +28,18 @@ def importance(explained: Explained, top: int = 12) -> Plot:
 
 
 def beeswarm(explained: Explained, top: int = 10) -> Plot:
-    """A point for each row and each of the `top` factors, coloured by the factor's value."""
+    """A point for each row and each of the `top` factors, coloured by the factor's value.
+
+    Several responses share one order of the factors: by the largest share that each has in any of them.
+    """
     each = _listed(explained)
+    shares = pd.concat([own.importance() for own in each]).groupby("factor", sort=False).share.max()
+    names = list(shares.sort_values(ascending=False, kind="stable").index[: _checked(top)])
     caption = (
         f"SHAP values of {_which(each, top)}. Each point is a row, placed by how far the factor moves its "
         f"prediction from the baseline.{_greys(each)}{_how(each)}"
     )
-    return Plot(
-        "shap-beeswarm", caption, partial(shap_points.beeswarm, each, [_top(own, top) for own in each])
-    )
+    return Plot("shap-beeswarm", caption, partial(shap_points.beeswarm, each, names))
 
 
 def dependence(

@@ -13,7 +13,7 @@ from .labels import axis_label
 from .shap_points import columns_for, name_levels, small_bar
 from .style import COLOURS, SEQUENTIAL, panels
 
-MOST_RUG_MARKS = 200
+MOST_RUG_MARKS = 80
 
 
 @dataclass(frozen=True)

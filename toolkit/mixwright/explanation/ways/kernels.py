@@ -74,7 +74,7 @@ def _costs(factors: int, rows: int, background: int) -> tuple[float, float]:
 def _tabulated(term: Term, game: Game, mapper: Mapper) -> Floats:
     parts = [term.take(block) for block in blocks(len(term.weights), CENTRES)]
     row_blocks = blocks(len(game.rows), min(2048, TABLE_CELLS >> len(term.factors)))
-    tables = (sum(mapper(partial(_table, game.take(rows)), parts)) for rows in row_blocks)
+    tables = (reduce(np.add, mapper(partial(_table, game.take(rows)), parts)) for rows in row_blocks)
     return np.concatenate([shapley.credit_of(table) for table in tables])
 
 

@@ -32,8 +32,10 @@ def cost_of_a_row(form: Network) -> float:
 
 def _in_single(form: Network) -> Network:
     # Decayed weights can be so small that their products are subnormal, which processors handle slowly.
-    weights = tuple(np.where(np.abs(each) < 1e-15, 0, each).astype(np.float32) for each in form.weights)
-    return replace(form, weights=weights, biases=tuple(each.astype(np.float32) for each in form.biases))
+    def rounded(arrays: tuple[Floats, ...]) -> tuple[np.ndarray, ...]:
+        return tuple(np.where(np.abs(each) < 1e-15, 0, each).astype(np.float32) for each in arrays)
+
+    return replace(form, weights=rounded(form.weights), biases=rounded(form.biases))
 
 
 def _average(form: Network, single: Network, tolerance: Floats, crossing: enumeration.Crossing) -> Floats:

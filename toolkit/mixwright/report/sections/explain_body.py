@@ -72,7 +72,9 @@ def _importance(subject: Subject) -> Iterator[Block]:
         "All of them describe models and not causes: where factors vary together in the data, equally good "
         "models can share the credit differently.",
     )
-    yield from (table, *bars, *swarms, others)
+    yield table
+    yield from (*bars, *swarms)
+    yield others
 
 
 def _effects(subject: Subject) -> Iterator[Block]:

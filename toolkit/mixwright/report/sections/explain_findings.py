@@ -61,6 +61,8 @@ def _interaction(dataset: Dataset, result: Explanations, response: str) -> str:
 
 def _dissent(result: Explanations, response: str, first: str) -> str:
     others = matching(result.explained_models, response=response, featured=False, erratic=False).model
-    ranks = matching(result.shap_importance, response=response, factor=first)
-    differing = ranks["rank"][ranks.model.isin(others)] > 1
+    table = matching(result.shap_importance, response=response)
+    table = table[table.model.isin(others)].set_index("model")
+    # A near tie is no disagreement: another factor must lie above this one's whole interval.
+    differing = table.importance.groupby("model").max().gt(matching(table, factor=first).high)
     return " Most of the other models put another factor first." if differing.mean() > 0.5 else ""
