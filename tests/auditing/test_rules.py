@@ -110,6 +110,7 @@ def test_a_long_tail_excuses_a_small_implied_sd(verdicts):
         ("RF,0.95,1.0 / SVR,0.90,1.4", [YES]),
         ("RF,0.950,1.50 / SVR,0.940,1.40", [UNSURE]),
         ("RF,0.99,3.0 / SVR,0.90,1.0", [NO]),
+        ("RF,0.95,2.00 / SVR,0.80,1.00", [NO]),
         ("RF [12],0.99,3.0 / SVR [13],0.90,1.0", []),
     ],
 )

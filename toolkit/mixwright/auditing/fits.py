@@ -11,7 +11,7 @@ from .findings import Finding, Verdict
 from .names import is_statistic, name_of
 from .printed import Printed
 from .records import Record, Vocabulary, records_of, roles_in
-from .sampling import FEW_ROWS, USUAL_ROWS, sd_ratio_limits
+from .sampling import FEW_ROWS, RARE, UNLIKELY, USUAL_ROWS, sd_ratio_limits
 from .sheets import Sheet
 from .summaries import COUNT
 
@@ -153,7 +153,7 @@ def _model_axis(sheet: Sheet, fits: list[Fit]) -> int | None:
 def _ranking(place: str, fits: dict[str, Fit]) -> Finding:
     check = "ranking by R² and RMSE"
     gaps = {
-        (one, other): a.implied_ends[0] / b.implied_ends[1]
+        (one, other): (_past_folds(a, b), a.implied_ends[0] / b.implied_ends[1])
         for (one, a), (other, b) in permutations(fits.items(), 2)
         if a.r2.low > b.r2.high and a.rmse.low > b.rmse.high
     }
@@ -163,7 +163,14 @@ def _ranking(place: str, fits: dict[str, Fit]) -> Finding:
     a, b = fits[one], fits[other]
     printed = f"R² {a.r2.text} > {b.r2.text}, RMSE {a.rmse.text} > {b.rmse.text}"
     note = f"{one} is ahead of {other} by R², and behind it by RMSE."
-    if gaps[one, other] * sd_ratio_limits(a.n or a.assumed_n, lopsided=b.r2.value < 0.5)[0] > 1:
+    if gaps[one, other][0]:
         return Finding(check, place, printed, "opposite orders", "disagrees", note)
     note += " Means over folds can do that."
     return Finding(check, place, printed, "opposite orders", "cannot tell", note)
+
+
+def _past_folds(a: Fit, b: Fit) -> bool:
+    """Folds can swap models that are close by one score, but hardly two that are far apart by both."""
+    by_rmse, by_r2 = a.rmse.low / b.rmse.high, _implied(1, a.r2.low) / _implied(1, b.r2.high)
+    rare, unlikely = (sd_ratio_limits(a.n or a.assumed_n, b.r2.value < 0.5, p)[0] for p in (RARE, UNLIKELY))
+    return by_rmse * by_r2 * rare > 1 or min(by_rmse, by_r2) ** 2 * unlikely > 1

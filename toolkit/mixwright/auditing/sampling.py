@@ -10,6 +10,7 @@ FOLDS = 10
 USUAL_ROWS = 100
 FEW_ROWS = 30
 RARE = 1e-4
+UNLIKELY = 0.01
 UNUSUAL = 0.05
 # Means over folds and over replicates, and n against n − 1, shift an SD without any sampling.
 SLACK = 1.2
