@@ -27,7 +27,8 @@ format:
     html-math-method: mathml
     toc: true
     toc-depth: 3
-    format-links: false
+    code-overflow: wrap
+    grid: { sidebar-width: 200px, body-width: 900px, margin-width: 200px }
   docx:
     reference-doc: reports/exhibits/_theme/reference.docx
   typst:

@@ -108,3 +108,9 @@ def test_a_crowd_of_points_stays_small_as_a_vector_file():
 def test_a_file_that_is_no_image_is_named(tmp_path):
     with pytest.raises(MixwrightError, match=r"absent\.png.*PNG, JPEG or TIFF"):
         written(tmp_path, Picture("p", "", tmp_path / "absent.png"))
+
+
+def test_a_label_wider_than_the_figure_is_not_cut_off(tmp_path):
+    with Image.open(line_plot("wide " * 30).save(tmp_path / "wide.png")) as image:
+        ink = (np.asarray(image.convert("L")) < 128).any(axis=0)
+    assert len(ink) > 1890 and not ink[0] and not ink[-1]

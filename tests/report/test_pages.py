@@ -10,6 +10,7 @@ import docx
 import pypdf
 import pytest
 
+from mixwright import MixwrightError
 from mixwright.report import Page, Ref, paragraph
 from samples import line_plot, needs_quarto, scores
 
@@ -30,6 +31,13 @@ page.show(paragraph("See ", Ref(data), " `{python} 6*7`."))
 ```
 
 ```{python}
+#| warning: false
+import sys
+with page.progress():
+    print("Half way there", file=sys.stderr)
+```
+
+```{python}
 page.show(data, line_plot())
 page.downloads()
 ```
@@ -41,7 +49,11 @@ def project(tmp_path_factory):
     """The repository's own Quarto settings, round one small page."""
     folder = tmp_path_factory.mktemp("site")
     (folder / "reports").mkdir()
-    for name in ("_quarto.yml", "_environment", "reports/_prepare.py", "reports/_pages.css"):
+    for name in (
+        "_quarto.yml",
+        "_environment",
+        *(path.relative_to(ROOT) for path in ROOT.glob("reports/_*.*")),
+    ):
         shutil.copy(ROOT / name, folder / name)
     (folder / "reports/index.qmd").write_text(PAGE)
     return folder
@@ -53,6 +65,7 @@ def rendered(project, value, target, suffix, **environment):
     command = ["quarto", "render", "reports/", *target]
     finished = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
+    assert "Half way there" in finished.stderr
     return project / f"_site/reports/index.{suffix}"
 
 
@@ -65,8 +78,9 @@ def test_a_page_renders_offline_past_a_decoy_python_and_kernel(project, tmp_path
     kernel = {"argv": ["false"], "display_name": "Stray", "language": "python"}
     (tmp_path / "kernels/python3/kernel.json").write_text(json.dumps(kernel))
     decoys = {"PATH": f"{tmp_path}{os.pathsep}{os.environ['PATH']}", "JUPYTER_DATA_DIR": str(tmp_path)}
-    path = rendered(project, 4711, ["--to", "html"], "html", **decoys)
+    path = rendered(project, 4711, [], "html", **decoys)
     page = path.read_text()
+    assert "Half way" not in page and not path.with_suffix(".pdf").exists()
     assert ">4711<" in page and "Data {{&lt; meta title &gt;}}" in page and "`{python} 6*7`" in page
     assert not re.findall(r'<(?:script|link|img)[^>]*="(?:https?:)?//', page)
     files = re.findall(r'"(exhibits/[^"]*)"', page)
@@ -92,3 +106,11 @@ def test_numbers_run_on_from_cell_to_cell(tmp_path, monkeypatch):
     later = page.markdown(scores(), plot)
     assert "Table 2." in later and "Figure 1." in later
     assert (tmp_path / "exhibits/trial/figures/line.png").exists()
+
+
+def test_a_page_cannot_end_with_a_reference_to_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = Page("trial")
+    page.markdown(paragraph(Ref(scores())))
+    with pytest.raises(MixwrightError, match='table "scores", which is not among the blocks'):
+        page.downloads()

@@ -137,6 +137,14 @@ def test_a_reference_to_nothing_is_refused(tmp_path):
         render(Document("Title", [paragraph(Ref(scores()))]), tmp_path, ["html"], Workers())
 
 
+@needs_quarto
+def test_a_pdf_without_a_chinese_font_says_which_to_install(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("mixwright.figures.fonts.families", lambda: ["DejaVu Sans"])
+    render(Document("温度", []), tmp_path, ["pdf"], Workers())
+    (message,) = caplog.messages
+    assert "Noto Sans CJK" in message
+
+
 def test_an_absent_or_unactivated_quarto_gets_advice(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", str(tmp_path / "bin"))
     assert "https://quarto.org" in missing_quarto()

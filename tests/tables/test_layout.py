@@ -37,7 +37,7 @@ def test_values_that_print_alike_are_treated_alike(values, bold):
 def test_columns_scaled_by_row_share_each_rows_decimals():
     frame = pd.DataFrame({"mean": [230.4, 0.512], "sd": [78.9, 0.104]})
     table = Table("t", "", frame, [Column(key, key, scale="row") for key in frame])
-    assert [texts(table, 0), texts(table, 1)] == [["230", "0.512"], ["79", "0.104"]]
+    assert [texts(table, 0), texts(table, 1)] == [["230.4", "0.512"], ["78.9", "0.104"]]
 
 
 @given(st.lists(st.tuples(*[st.floats(-1e5, 1e5)] * 4), min_size=2, max_size=6))

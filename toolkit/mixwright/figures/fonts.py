@@ -5,6 +5,8 @@ from functools import cache
 
 from matplotlib import font_manager, get_cachedir
 
+from ..text import is_wide
+
 # What Linux, Windows and macOS offer for Chinese, Japanese and Korean, best first.
 EAST_ASIAN = (
     *("Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans SC", "Source Han Sans SC", "WenQuanYi Zen Hei"),
@@ -20,10 +22,15 @@ def families() -> list[str]:
     return ["DejaVu Sans", *[name for name in EAST_ASIAN if name in installed][:2]]
 
 
+def lacking(text: str) -> str:
+    """The East Asian characters of `text`, if there is no font for any."""
+    return "".join(filter(is_wide, text)) if len(families()) == 1 else ""
+
+
 def report_missing(characters: str) -> None:
     if characters:
         logging.getLogger("mixwright").warning(
-            f'No font for figures has "{"".join(sorted(set(characters)))[:12]}", so they show boxes there. '
+            f'No font has "{"".join(sorted(set(characters)))[:12]}", so figures and the PDF show boxes. '
             "For Chinese, Japanese or Korean, install Noto Sans CJK (apt install fonts-noto-cjk, or conda "
             f"install font-ttf-noto-cjk) and delete the old list of fonts in {get_cachedir()}. "
             "Or give the column another label in the study."

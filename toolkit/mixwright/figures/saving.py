@@ -93,8 +93,7 @@ def images(draw: Callable[[], Figure], formats: Sequence[str], synthetic: bool) 
     with warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", "Glyph .*missing from|Matplotlib currently does not support")
         figure = _laid_out(draw())
-        width, height = figure.get_size_inches()
-        box = Bbox.from_bounds(0, 0, width, height + STAMP_HEIGHT) if synthetic else None
+        box = _bounds(figure, synthetic)
         files = {kind: _file(figure, kind, box) for kind in formats}
     missing = set()
     for warning in caught:
@@ -102,7 +101,7 @@ def images(draw: Callable[[], Figure], formats: Sequence[str], synthetic: bool) 
             missing.add(chr(int(glyph[1])))
         elif "does not support" not in str(warning.message):
             warnings.warn(warning.message, stacklevel=2)
-    return Images(files, float(width), float(height), printable("".join(sorted(missing))).replace(" ", ""))
+    return Images(files, box.width, box.height, printable("".join(sorted(missing))).replace(" ", ""))
 
 
 def _laid_out(figure: Figure) -> Figure:
@@ -115,7 +114,17 @@ def _laid_out(figure: Figure) -> Figure:
     return figure
 
 
-def _file(figure: Figure, kind: str, box: Bbox | None) -> bytes:
+def _bounds(figure: Figure, synthetic: bool) -> Bbox:
+    """The layout makes no room sideways for a long title or legend, so the image grows to hold it."""
+    width, height = figure.get_size_inches()
+    texts = [text for axes in figure.axes for text in (axes.title, axes.xaxis.label) if text.get_text()]
+    extents = [artist.get_window_extent() for artist in [*texts, *figure.legends] if artist.get_visible()]
+    left = min([0, *(extent.x0 / DPI for extent in extents)])
+    right = max([width, *(extent.x1 / DPI for extent in extents)])
+    return Bbox.from_extents(left, 0, right, height + STAMP_HEIGHT * synthetic)
+
+
+def _file(figure: Figure, kind: str, box: Bbox) -> bytes:
     content = BytesIO()
     figure.savefig(content, format=kind, dpi=DPI, bbox_inches=box, **OPTIONS[kind])
     # An SVG repeats each label in a comment, where a control character would spoil the whole file.

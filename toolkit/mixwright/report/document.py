@@ -33,6 +33,13 @@ def kind_of(exhibit: Exhibit) -> str:
     return "table" if isinstance(exhibit, Table) else "figure"
 
 
+def never_shown(exhibit: Exhibit) -> MixwrightError:
+    return MixwrightError(
+        f'The text refers to the {kind_of(exhibit)} "{exhibit.name}", which is not among the blocks. '
+        "Add it, or remove the reference."
+    )
+
+
 class Catalogue:
     """Tables and figures as they are shown: each with a number and a file name that no other has."""
 
@@ -78,8 +85,5 @@ class Catalogue:
 
     def __getitem__(self, exhibit: Exhibit) -> Exhibit:
         if (shown := self.find(exhibit)) is None:
-            raise MixwrightError(
-                f'The text refers to the {kind_of(exhibit)} "{exhibit.name}", which is not among the blocks. '
-                "Add it, or remove the reference."
-            )
+            raise never_shown(exhibit)
         return shown

@@ -15,6 +15,7 @@ from ..tables.table import Table
 from ..workers import Workers
 from .document import Document
 
+# A PDF as well would add two thirds to the cost of drawing. `Plot.save` makes one on request.
 FIGURE_FORMATS = ("png", "svg")
 
 
@@ -44,19 +45,18 @@ def write_figures(drawings: dict[str, Images], folder: Path) -> list[Path]:
 
 def drawn(figures: Sequence[Plot | Picture], workers: Workers) -> dict[str, Images]:
     """Each figure's images by its name, drawn on every core unless the cache has them."""
-    images = workers.local().map(_images, figures, "Drawing figures", key=_content)
-    return {figure.name: found for figure, found in zip(figures, images, strict=True)}
+    plots = [figure for figure in figures if isinstance(figure, Plot)]
+    images = iter(workers.local().map(_images, plots, "Drawing figures", key=_content))
+    return {figure.name: next(images) if isinstance(figure, Plot) else figure.images() for figure in figures}
 
 
-def _images(figure: Plot | Picture) -> Images:
-    return figure.images(*FIGURE_FORMATS) if isinstance(figure, Plot) else figure.images()
+def _images(plot: Plot) -> Images:
+    return plot.images(*FIGURE_FORMATS)
 
 
-def _content(figure: Plot | Picture) -> object | None:
+def _content(plot: Plot) -> object | None:
     """The cache notices edits to our code only, so a user's own drawing is never taken from it."""
-    if isinstance(figure, Plot) and _is_ours(figure.draw):
-        return figure.draw, figure.synthetic, fonts.families()
-    return None
+    return (plot.draw, plot.synthetic, fonts.families()) if _is_ours(plot.draw) else None
 
 
 def _is_ours(draw: object) -> bool:

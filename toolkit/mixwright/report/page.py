@@ -1,14 +1,16 @@
 """Our tables, figures and prose from the Python cells of a Quarto page."""
 
+import sys
 import zipfile
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, redirect_stderr
 from pathlib import Path
 
 from ..figures import fonts
-from ..text import slug
+from ..text import anchor, slug
 from ..workers import Workers
 from .blocks import Block, Bullets, Paragraph, Ref, paragraph
-from .document import Catalogue, Exhibit
+from .document import Catalogue, Exhibit, kind_of, never_shown
 from .exhibits import drawn, write_figures, write_tables
 from .source import TARGETS, Source
 
@@ -21,6 +23,10 @@ class Page:
         self._workers = Workers(jobs)
         self._catalogue = Catalogue(synthetic)
         self._source = Source(self._catalogue, {}, TARGETS, (self.folder / "figures").as_posix())
+
+    def progress(self) -> AbstractContextManager:
+        """Inside this, a run's progress goes to the terminal where Quarto runs."""
+        return redirect_stderr(sys.__stderr__)
 
     def show(self, *blocks: Block | str) -> None:
         """Put blocks on the page. A str is a paragraph of plain text."""
@@ -46,7 +52,10 @@ class Page:
         known.update(drawings)
 
     def downloads(self) -> None:
-        """Write the tables shown so far as Word, LaTeX and Excel, and put links to them on the page."""
+        """In the last cell: write the page's tables as Word, LaTeX and Excel, and link to them."""
+        for exhibit in [*self._catalogue.tables, *self._catalogue.figures]:
+            if anchor(kind_of(exhibit), exhibit.name) not in self._source.written:
+                raise never_shown(exhibit)
         if not (paths := write_tables(self._catalogue.tables, self.folder)):
             return
         with zipfile.ZipFile(self.folder / "tables-latex.zip", "w") as archive:

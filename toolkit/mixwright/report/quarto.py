@@ -69,6 +69,9 @@ def render(
     catalogue = document.catalogue()
     drawings = drawn(catalogue.figures, workers)
     sources = {kind: _files(document, Source(catalogue, drawings, [TARGETS[kind]])) for kind in formats}
+    # Missing characters of figures were reported when those were written.
+    if "pdf" in sources and not any(images.missing for images in drawings.values()):
+        fonts.report_missing(fonts.lacking(sources["pdf"]["report.qmd"]))
     # Threads suffice, since each only waits for its own Quarto.
     with ThreadPoolExecutor(workers.cores) as pool:
         contents = list(pool.map(partial(_remembered, drawings), sources, sources.values()))
@@ -91,7 +94,8 @@ def _files(document: Document, source: Source) -> dict[str, str]:
         "format": {target: OPTIONS[target]},
         "pagetitle": " ".join(re.findall(r"[^\W_]+", document.title)) or "Report",
     }
-    subtitle = " ".join(filter(None, [SYNTHETIC if document.synthetic else "", document.subtitle]))
+    unsaid = document.synthetic and "synthetic" not in document.subtitle.lower()
+    subtitle = f"{SYNTHETIC} {document.subtitle}" if unsaid else document.subtitle
     title, body = title_block(document.title, subtitle, target), source.markdown(document.blocks)
     # In HTML the title must come before the table of contents, and so before the body.
     texts = (

@@ -50,7 +50,7 @@ class Source:
     drawings: dict[str, Images]
     targets: Sequence[str]
     figures: str = "figures"
-    _written: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)
 
     def markdown(self, blocks: Sequence[Block]) -> str:
         return "\n\n".join(map(self._block, blocks)) + "\n"
@@ -65,9 +65,9 @@ class Source:
                 return "\n".join(f"- {self._paragraph(item)}" for item in items)
         shown = self.catalogue[block]
         place = anchor(kind_of(shown), shown.name)
-        if place in self._written:  # A second copy would make references to it ambiguous.
+        if place in self.written:  # A second copy would make references to it ambiguous.
             return ""
-        self._written.add(place)
+        self.written.add(place)
         if isinstance(shown, Table):
             layout = lay_out(shown)
             return "\n\n".join(pandoc_block(layout, target) for target in self.targets)

@@ -11,6 +11,7 @@ PAGE = 453.0  # Points: an A4 page less margins of 25 mm.
 SIZES = (9, 8, 7)
 SPLIT_SIZE = 8
 PADDING = 0.4  # Ems on each side of a cell.
+INDENT = 0.6  # Ems before the rows of a group.
 LONGEST_WORD = 11.0  # Ems. A longer word may be broken.
 SHORT_TEXT = 9.0  # Ems. A shorter text is never wrapped.
 ROWS_KEPT_TOGETHER = 28
@@ -51,6 +52,8 @@ def _em(character: str) -> float:
 
 def fit(layout: Layout, page: float = PAGE) -> list[Part]:
     least, most = _least_widths(layout.strips), [_most(strip) for strip in layout.strips]
+    if layout.headings:
+        least[0], most[0] = least[0] + INDENT, most[0] + INDENT
     size = next((size for size in SIZES if sum(least) * size <= page), SPLIT_SIZE)
     shares = _even_shares(layout.strips, least, page / size)
     parts = []

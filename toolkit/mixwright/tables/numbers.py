@@ -53,6 +53,8 @@ def notation(values: Iterable[float], decimals: int | None = None) -> Notation:
     typical = _exponent(median(size for size in sizes if size > max(sizes) * 1e-9))
     if len(sizes) > 2 and (span := max(sizes) - min(sizes)) > max(sizes) * 1e-9:
         typical = min(typical, _exponent(span) + 1)
+    # Beside hundreds, 7.9 must not become 8, nor 0.3 become 0.
+    typical = min(typical, max(1, _exponent(min(sizes))))
     return Notation(max(0, SIGNIFICANT - 1 - max(typical, largest - 2)))
 
 

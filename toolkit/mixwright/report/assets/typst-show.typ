@@ -12,7 +12,7 @@
 
 #let title-block(title, subtitle) = {
   block(below: 0.9em, par(justify: false, text(size: 20pt, weight: "bold", hyphenate: false, title)))
-  block(text(fill: luma(80), subtitle))
+  if subtitle not in ("", []) { block(text(fill: luma(80), subtitle)) }
   line(length: 100%, stroke: 0.5pt)
 }
 

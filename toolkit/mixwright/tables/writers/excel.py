@@ -12,6 +12,7 @@ from ..layout import Layout, Strip
 from ..numbers import MINUS, SMALLEST_P
 
 WIDEST = 45  # Characters.
+_DEFAULTS = {"valign": "top", "font_name": "Arial", "font_size": 10}
 
 
 def file(layouts: Sequence[Layout]) -> bytes:
@@ -80,7 +81,7 @@ class _Sheet:
     def _style(self, **properties: Any) -> Any:
         key = tuple(properties.items())
         if key not in self.formats:
-            self.formats[key] = self.book.add_format({"valign": "top", **properties})
+            self.formats[key] = self.book.add_format({**_DEFAULTS, **properties})
         return self.formats[key]
 
     def _text(self, line: int, start: int, end: int, text: str, **properties: Any) -> None:

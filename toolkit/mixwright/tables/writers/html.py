@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from ...text import markup
 from ..cells import Cell, Run
-from ..fitting import SHORT_TEXT, Part, ems, fit
+from ..fitting import PAGE, SHORT_TEXT, Part, ems, fit
 from ..layout import Layout
 
 # These faces give bold digits the width of plain ones, which keeps the best value in line.
 STYLE = """<style>
 .mw-table { margin: 1.6em 0; overflow-x: auto; }
-.mw-table table { border-collapse: collapse; min-width: 60%; margin: 0 0 .5em; line-height: 1.3;
+.mw-table table { border-collapse: collapse; margin: 0 0 .5em; line-height: 1.3;
   font-family: Arial, Helvetica, "Liberation Sans", sans-serif; font-variant-numeric: tabular-nums;
   border-top: 1.5px solid; border-bottom: 1.5px solid; }
 .mw-table .mw-caption { margin: 0 0 .5em; font-size: .92em; }
@@ -51,12 +51,13 @@ def _unstyled(layout: Layout) -> str:
 
 def _part(part: Part) -> str:
     layout = part.layout
+    size = f"font-size: {part.size * 9.5:g}%; width: {sum(part.widths) / PAGE:.0%}"
     headers = "".join(
         f'<th scope="col"{_class(strip.numeric)}>{markup(strip.header)}</th>' for strip in layout.strips
     )
     lines = [
         f'<p class="mw-caption">{caption(layout.label, layout.caption)}</p>',
-        f'<table data-quarto-disable-processing="true" style="font-size: {part.size * 9.5:g}%">',
+        f'<table data-quarto-disable-processing="true" style="{size}">',
         f"<thead>{_spanners(layout)}<tr>{headers}</tr></thead>",
         '<tbody class="mw-grouped">' if layout.headings else "<tbody>",
         *(f"<tr>{_row(row, layout)}</tr>" for row in layout.rows),

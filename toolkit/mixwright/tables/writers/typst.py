@@ -4,7 +4,7 @@ import re
 
 from ...text import printable
 from ..cells import Cell, Run
-from ..fitting import PADDING, Part, fit
+from ..fitting import INDENT, PADDING, Part, fit
 from ..layout import Layout
 
 # Bold digits are wider in most faces, so the best value is set tighter by the difference.
@@ -46,7 +46,6 @@ def _part(part: Part) -> str:
         "#show figure: set block(breakable: true)",
         _BEST,
         figure(f"align(left)[{_table(part)}]", "table", layout.number, layout.caption, anchor),
-        f"#block(above: 0.6em, text(size: 8pt, {string(layout.note)}))" if layout.note else "",
         "]",
     ]
     return "\n".join(lines)
@@ -65,9 +64,16 @@ def _table(part: Part) -> str:
         f"inset: (x: {PADDING}em, y: 0.36em),",
         f"table.header(table.hline(stroke: 0.8pt), {_spanners(layout)}{headers}table.hline(stroke: 0.4pt)),",
         *(_row(row, layout) for row in layout.rows),
-        "table.hline(stroke: 0.8pt))",
+        f"table.hline(stroke: 0.8pt), {_note(layout)})",
     ]
     return "\n".join(lines)
+
+
+def _note(layout: Layout) -> str:
+    """As the table's footer, the note is never parted from the last row."""
+    place = f"colspan: {len(layout.strips)}, align: left, inset: (x: 0pt, top: 0.7em)"
+    cell = f"table.cell({place}, text(size: 8pt, {string(layout.note)}))"
+    return f"table.footer(repeat: false, {cell})" if layout.note else ""
 
 
 def _side(numeric: bool) -> str:
@@ -89,7 +95,7 @@ def _row(row: str | tuple[Cell, ...], layout: Layout) -> str:
         return f"table.header(level: 2, table.cell({place}, emph({string(row)}))),"
     cells = [f"[{''.join(map(_run, cell.runs))}]" for cell in row]
     if layout.headings and not layout.strips[0].numeric:
-        cells[0] = f"pad(left: 0.6em, {cells[0]})"
+        cells[0] = f"pad(left: {INDENT}em, {cells[0]})"
     return ", ".join(cells) + ","
 
 

@@ -3,10 +3,11 @@
 import zlib
 from collections.abc import Sequence
 from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from ...text import markup
 from ..cells import Cell, Run, as_spaces
-from ..fitting import PADDING, Part, fit
+from ..fitting import INDENT, PADDING, Part, fit
 from ..layout import Layout
 
 TWIPS = 20  # To a point.
@@ -17,16 +18,15 @@ _KEEP = "<w:keepNext/>"
 
 def file(layouts: Sequence[Layout]) -> bytes:
     # python-docx takes a tenth of a second to import, which printing a table should not pay.
-    from docx.oxml import parse_xml
-    from docx.oxml.ns import nsdecls
-
     from .word_styles import blank_document
 
-    document, content = blank_document(), BytesIO()
-    end = document.element.body.sectPr
-    for element in parse_xml(f"<w:body {nsdecls('w')}>{''.join(map(fragment, layouts))}</w:body>"):
-        end.addprevious(element)
-    document.save(content)
+    blank, content = BytesIO(), BytesIO()
+    blank_document().save(blank)
+    # Spliced in as text: moving a parsed table into the document takes time quadratic in its cells.
+    body = f"<w:body>{''.join(map(fragment, layouts))}".encode()
+    with ZipFile(blank) as source, ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        for name in source.namelist():
+            archive.writestr(name, source.read(name).replace(b"<w:body>", body))
     return content.getvalue()
 
 
@@ -124,7 +124,8 @@ def _body_row(row: str | tuple[Cell, ...], part: Part, keep: bool) -> str:
         return _row([_cell(_text(row, _type(part, "<w:i/>")), part.widths, _paragraph(part, False))])
     cells = []
     for position, (cell, strip) in enumerate(zip(row, part.layout.strips, strict=True)):
-        indent = 100 if part.layout.headings and position == 0 and not strip.numeric else 0
+        indented = bool(part.layout.headings) and position == 0 and not strip.numeric
+        indent = round(indented * INDENT * part.size * TWIPS)
         runs = "".join(_run(run, part) for run in cell.runs)
         cells.append(_cell(runs, [part.widths[position]], _paragraph(part, strip.numeric, keep, indent)))
     return _row(cells)
