@@ -154,7 +154,7 @@ def test_every_measure_finds_the_one_factor_that_matters():
 
 def test_a_finding_says_when_the_other_models_put_another_factor_first():
     X, _ = mixes()
-    y = 3 * X.b**2 + 2 * X.a  # A plane cannot see the square.
+    y = 3 * (X.c - X.c.mean()) ** 2 + 3 * X.a  # A plane cannot see the square.
     assert "another factor first" in finding(*staged(X, y, ("quadratic", "linear")))
     assert "another factor first" not in finding(*staged(X, y, ("quadratic", "rf")))
 

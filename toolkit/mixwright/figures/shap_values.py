@@ -85,16 +85,14 @@ def interaction_dependence(
 def waterfall(explained: Explained, row: Hashable | None = None, top: int = 10) -> Plot:
     """From the baseline to one prediction. `row` is a label of `data`, by default the median one."""
     steps = [_steps(own, row, top) for own in _listed(explained)]
-    caption = f"How each factor's SHAP value leads from the baseline to the prediction, for {_row(row)}."
+    caption = f"How the SHAP values lead from the baseline to the prediction, for {_row(explained, row)}."
     return Plot("shap-waterfall", caption, partial(shap_bars.waterfalls, steps))
 
 
 def force(explained: Explained, row: Hashable | None = None, top: int = 10) -> Plot:
     """The factors that push one prediction up and down. `row` is as in `waterfall`."""
     steps = [_steps(own, row, top) for own in _listed(explained)]
-    caption = (
-        f"Factors that raise (from the left) and lower (from the right) the prediction, for {_row(row)}."
-    )
+    caption = f"Factors that push the prediction up (orange) and down (blue), for {_row(explained, row)}."
     return Plot("shap-force", caption, partial(shap_bars.forces, steps))
 
 
@@ -158,8 +156,9 @@ def _how(each: list[Explanation]) -> str:
     )
 
 
-def _row(row: Hashable | None) -> str:
-    return "the row with the median prediction" if row is None else f"row {row}"
+def _row(explained: Explained, row: Hashable | None) -> str:
+    which = "the row with the median prediction" if row is None else f"row {row}"
+    return which if all(own.exact for own in _listed(explained)) else f"{which} (sampled estimates)"
 
 
 def _steps(explanation: Explanation, row: Hashable | None, top: int) -> shap_bars.Steps:
