@@ -4,7 +4,7 @@ import pytest
 
 from mixwright.errors import MixwrightError
 from mixwright.study import like, limits
-from mixwright.study.loading import from_file, from_frame, new_rows, with_settings
+from mixwright.study.loading import from_file, from_frame, new_rows
 from mixwright.study.units import label_and_unit
 
 ROLES = '[factors]\nWater = {}\nBinder = {}\n[responses]\n"Slump (cm)" = {}\n'
@@ -241,7 +241,7 @@ def test_a_circle_of_like_keys_is_refused(study):
 
 
 def test_overrides_go_over_the_files_keys(study):
-    dataset = with_settings(from_file(study("", ROLES + "[compare]\nfolds = 3")), {"compare": {"repeats": 2}})
+    dataset = from_file(study("", ROLES + "[compare]\nfolds = 3"), compare={"repeats": 2})
     assert (dataset.spec.compare.folds, dataset.spec.compare.repeats) == (3, 2)
 
 

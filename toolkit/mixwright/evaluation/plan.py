@@ -17,7 +17,6 @@ from . import folds
 from .folds import Split
 
 FEWEST_GROUPS = 8
-BASELINES = ("mean", "quadratic")
 _STANDARD = ("mean", "linear", "quadratic", "gp", "svr", "rf", "extra-trees", "xgboost")
 
 
@@ -92,7 +91,7 @@ def _why_not(dataset: Dataset, response: str) -> str:
 def _filled(given: CompareSettings, preset: Preset, data: Training, own: list[str]) -> CompareSettings:
     rows = len(data.X)
     affordable = [name for name in preset.models if rows <= (MODELS[name].most_rows or rows)]
-    names = given.models or [*affordable, *given.options]
+    names = given.models or [*affordable, *given.options]  # The mean and the surface always join them.
     used = [] if given.use == "auto" else [given.use]
     by_size = preset.repeats[int(np.searchsorted([300, 1500], rows))]
     fold_count = min(given.folds, max(2, len(np.unique(data.groups))))
@@ -101,7 +100,7 @@ def _filled(given: CompareSettings, preset: Preset, data: Training, own: list[st
     ga["generations"] = given.ga.generations or preset.generations
     return given.model_copy(
         update={
-            "models": list(dict.fromkeys([*BASELINES, *names, *own, *used])),
+            "models": list(dict.fromkeys(["mean", *names, "quadratic", *own, *used])),
             "folds": fold_count,
             "repeats": given.repeats or (by_size if given.protocol == "k-fold" and not leaves_one_out else 1),
             "test_share": given.test_share or (0.3 if given.protocol == "hold-out" else 0.15),

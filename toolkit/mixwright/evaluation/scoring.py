@@ -60,7 +60,8 @@ class Scored:
         known = ~np.isnan(predictions).any(axis=0) & self.measured
         if not known.any():
             return np.eye(len(predictions))[0]  # With nothing to go by, the mean.
-        return choose(predictions[:, known], np.broadcast_to(self.y, known.shape)[known])
+        groups = len(np.unique(self.plan.data.groups[known.any(axis=0)]))
+        return choose((predictions - self.y)[:, known], list(self.singles), groups)
 
     @cached_property
     def records(self) -> dict[str, Record]:

@@ -24,9 +24,6 @@ from .surrogate import Surrogate, total
 BLOCK_ROWS = 450
 MOST_BLOCKS = 3
 MOST_CENTRES = 1500
-PRIOR = dict(
-    rel=0.0, relsd=1.5, bend=-0.5, bendsd=1.5, var=[0.0, -1.5, -3.0, -4.0], varsd=2.0, lin=-1.0, it=60
-)
 
 
 class GaussianProcess(Model):
@@ -94,20 +91,14 @@ def _blocks(groups: Ints, random: np.random.Generator) -> list[Ints]:
 def _prior(number: Bools, factors: int) -> tuple[Floats, Floats]:
     """The mean and SD of the normal prior on each setting's logarithm.
 
-    It expects a smooth response, straight axes, and length scales that grow with the number of factors.
+    It expects a smooth response, nearly straight axes, and length scales that grow with the number of
+    factors.
     """
-    d = len(number)
-    P = PRIOR
-    relevance = np.log(np.where(number, 4.0, 0.5) / factors) + P["rel"]
-    mean = np.concatenate([relevance, np.full(d, P["bend"]), P["var"], [P["lin"], -3.0, -3.0]])
-    sd = np.concatenate(
-        [
-            np.full(d, P["relsd"]),
-            np.full(d, P["bendsd"]),
-            np.full(len(SHARPNESS), P["varsd"]),
-            [2.0, 3.0, 3.0],
-        ]
-    )
+    relevance = np.log(np.where(number, 4.0, 0.5) / factors)
+    bend, variances, linear, scatter = np.zeros(len(number)), [0.0, -1.5, -3.0, -4.0], [-1.0], [-3.0, -3.0]
+    parts = ((relevance, 1.5), (bend, 1.5), (variances, 2.0), (linear, 2.0), (scatter, 3.0))
+    mean = np.concatenate([centres for centres, _ in parts])
+    sd = np.concatenate([np.full(len(centres), spread) for centres, spread in parts])
     return mean, sd
 
 
@@ -121,7 +112,7 @@ def _most_probable(blocks: list[Block], number: Bools, factors: int) -> Settings
 
     # The upper bound, with LEAST_NOISE, keeps the covariance positive definite in float64.
     bounds = [(-12.0, 7.0)] * len(mean)
-    options = {"maxiter": PRIOR["it"], "ftol": 1e-4, "gtol": 0.05, "maxcor": 20}
+    options = {"maxiter": 60, "ftol": 1e-4, "gtol": 0.05, "maxcor": 20}
     best = minimize(objective, 0 * mean, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
     return Settings.unpack(mean + best.x, len(number))
 

@@ -30,23 +30,22 @@ def write_frame(frame: pd.DataFrame, path: Path) -> list[str]:
 def read_frame(path: Path, kinds: list[str]) -> pd.DataFrame:
     if not kinds:
         return pd.DataFrame()
-    frame = pd.read_csv(
-        path,
-        encoding="utf-8-sig",
-        dtype={index: _TYPES[kind] for index, kind in enumerate(kinds)},
-        keep_default_na=False,
-        na_values={index: [""] for index, kind in enumerate(kinds) if kind in ("float", "text or missing")},
-        float_precision="round_trip",
-        skip_blank_lines=False,
+    # Read as text and parsed by Python, which gives back every digit under any version of pandas.
+    frame = pd.read_csv(path, encoding="utf-8-sig", dtype=object, na_filter=False, skip_blank_lines=False)
+    pairs = zip(frame.items(), kinds, strict=True)
+    return pd.DataFrame({unescape_cell(name): _parsed(cells, kind) for (name, cells), kind in pairs})
+
+
+def _parsed(cells: pd.Series, kind: str) -> pd.Series:
+    if kind == "bool":
+        return cells == "True"
+    if kind in ("float", "text or missing"):
+        cells = cells.where(cells != "")
+    return (
+        _each(cells, unescape_cell).astype("str").where(cells.notna())
+        if "text" in kind
+        else cells.astype(kind)
     )
-    columns = {
-        unescape_cell(name): _each(column, unescape_cell).astype(column.dtype) if "text" in kind else column
-        for (name, column), kind in zip(frame.items(), kinds, strict=True)
-    }
-    return pd.DataFrame(columns)
-
-
-_TYPES = {"float": float, "int": "int64", "bool": bool, "text": str, "text or missing": str}
 
 
 def _kind(column: pd.Series) -> str:

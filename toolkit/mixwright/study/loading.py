@@ -1,7 +1,7 @@
 """From a study file, or a data frame and the same keys, to a Dataset."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -34,11 +34,6 @@ def from_file(path: str | os.PathLike[str], **overrides: Any) -> Dataset:
         data, sheet=spec.sheet, encoding=spec.encoding, decimal=spec.decimal, missing=spec.missing
     )
     return replace(assembled(spec, reading), sources=(path.resolve(), data.resolve()))
-
-
-def with_settings(dataset: Dataset, keys: Mapping[str, Any]) -> Dataset:
-    """A study from a file, with `keys` over the file's own."""
-    return from_file(dataset.sources[0], **keys) if keys else dataset
 
 
 def from_frame(frame: pd.DataFrame, /, **keys: Any) -> Dataset:
