@@ -1,16 +1,20 @@
 import html
+import random
 import re
+import string
 import subprocess
 import tempfile
 from dataclasses import replace
 
 import docx
+import pandas as pd
 import pypdf
 import pytest
 
 from mixwright import MixwrightError
 from mixwright.report import Bullets, Code, Document, Heading, Ref, Strong, paragraph
 from mixwright.report.quarto import missing_quarto, render
+from mixwright.tables import table
 from mixwright.workers import Workers
 from samples import (
     AWKWARD,
@@ -37,13 +41,13 @@ def text_of(path):
 
 @pytest.fixture(scope="module")
 def document():
-    table, big, plot = scores(), replace(big_table(), number="S5"), line_plot(ALL[:40], ALL, number="13")
+    small, big, plot = scores(), replace(big_table(), number="S5"), line_plot(ALL[:40], ALL, number="13")
     blocks = [
         Heading("Findings", 1),
         paragraph(
-            "See!", Ref(table), ", ", Ref(big), " and ", Ref(plot), "(all). ", Strong("温度:"), Code("a = 1")
+            "See!", Ref(small), ", ", Ref(big), " and ", Ref(plot), "(all). ", Strong("温度:"), Code("a = 1")
         ),
-        *(table, plot, Heading(ALL), paragraph(*map(Code, AWKWARD))),
+        *(small, plot, Heading(ALL), paragraph(*map(Code, AWKWARD))),
         Bullets([paragraph(text) for text in AWKWARD]),
         *(paragraph(text) for text in AWKWARD),
         *(replace(awkward_table(), caption=ALL, note=ALL), big),
@@ -129,6 +133,16 @@ def test_an_unchanged_document_is_not_rendered_again_but_a_changed_cell_is(
     # This Quarto exits happily without writing, which must not pass for success.
     with pytest.raises(MixwrightError, match=r"did not make report\.html"):
         render(replace(document, blocks=[*document.blocks, extra]), tmp_path, ["html"], Workers())
+
+
+@needs_quarto
+def test_any_punctuation_survives_in_prose_and_cells(tmp_path):
+    choose, pieces = random.Random(0).choices, [*string.punctuation, *"a1I     "]
+    texts = ["".join(choose(pieces, k=length)) + " z" for length in (1, 2, 3, 6) * 100]
+    blocks = [*map(paragraph, texts), table(pd.DataFrame({"": texts}))]
+    for path in render(Document("", blocks), tmp_path, FORMATS, Workers(2)):
+        assert squeezed(text_of(path)).split("z")[:400] == [squeezed(text)[:-1] for text in texts]
+        assert squeezed(text_of(path)).endswith(squeezed("".join(texts)))
 
 
 @needs_quarto

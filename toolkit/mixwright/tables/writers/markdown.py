@@ -16,8 +16,9 @@ _LIST_MARKER = re.compile(r"^(\w+)([.)])(?= |$)")
 
 def escape(text: str) -> str:
     """Text that no Markdown reader takes for anything else, wherever in a line it stands."""
-    escaped = _MARKUP.sub(lambda found: _entity(found[0]), printable(text))
-    return _LIST_MARKER.sub(lambda found: found[1] + _entity(found[2]), escaped)
+    text = printable(text)
+    escaped = _MARKUP.sub(lambda found: _entity(found[0]), text.lstrip(" "))
+    return " " * text.startswith(" ") + _LIST_MARKER.sub(lambda found: found[1] + _entity(found[2]), escaped)
 
 
 def _entity(character: str) -> str:
