@@ -45,8 +45,10 @@ def ems(text: str) -> float:
 def _em(character: str) -> float:
     if character in " \xa0.,:;'|!()[]/-fijlrtI⁰¹²³⁴⁵⁶⁷⁸⁹⁻":
         return 0.33
-    if character in "mwMW%@&—" or is_wide(character):
-        return 1.0 if is_wide(character) else 0.9
+    if is_wide(character):
+        return 1.1  # With its share of the gap that is set beside Latin letters.
+    if character in "mwMW%@&—":
+        return 0.9
     return 0.52 if character.isdigit() or character.islower() else 0.72
 
 
