@@ -1,7 +1,9 @@
 """SHAP values and interactions, with how they were made."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,6 +15,8 @@ from ..study.schema import Schema
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from ..results import Results
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +118,18 @@ class Explanation:
             error_std=None if self.exact or interactions else self.standard_errors,
         )
 
+    def to_shapviz(self) -> Any:
+        """A shapviz object with the interactions, through rpy2."""
+        from ..rbridge import to_shapviz
+
+        return to_shapviz(self)
+
+    def save_rds(self, path: str | PathLike[str]) -> Path:
+        """For R: `do.call(shapviz::shapviz, readRDS(path))`. Saving needs R, but not shapviz."""
+        from ..rbridge import save_rds
+
+        return save_rds(self, path)
+
     def plot(self, kind: str = "beeswarm", **options: Any) -> "Figure":
         """importance, beeswarm, dependence, interaction_summary, interaction_dependence, waterfall or force.
 
@@ -135,6 +151,17 @@ class ExplanationSet:
     """One Explanation for each response, found by name or position. Arrays have the response last."""
 
     explanations: Sequence[Explanation]
+
+    @classmethod
+    def of(
+        cls, results: "Results", responses: Sequence[str] | None = None, models: Sequence[str] | None = None
+    ) -> "ExplanationSet":
+        """A run's `responses`, by default all. With `models`, there is one "response, model" for each."""
+        names = results.explanations.chosen(responses)
+        if models is None:
+            return cls([results.explanation(name) for name in names])
+        models = [models] if isinstance(models, str) else models
+        return cls([_of_model(results, name, model) for name in names for model in models])
 
     @property
     def responses(self) -> list[str]:
@@ -201,12 +228,31 @@ class ExplanationSet:
         """Refused, because shap's plots can mistake an axis of responses for interactions."""
         raise MixwrightError(f'shap plots one response at a time. Use e["{self.responses[0]}"].to_shap().')
 
+    def to_shapviz(self) -> Any:
+        """An mshapviz object, through rpy2."""
+        from ..rbridge import to_shapviz
+
+        return to_shapviz(self)
+
+    def save_rds(self, path: str | PathLike[str]) -> Path:
+        """For R: `shapviz::mshapviz(lapply(readRDS(path), do.call, what = shapviz::shapviz))`."""
+        from ..rbridge import save_rds
+
+        return save_rds(self, path)
+
     def plot(self, kind: str = "beeswarm", **options: Any) -> "Figure":
         """As Explanation.plot, with panels for each response."""
         return _figure(self.explanations, kind, options)
 
     def __repr__(self) -> str:
         return "\n\n".join(map(repr, self.explanations))
+
+
+def _of_model(results: "Results", response: str, model: str) -> Explanation:
+    own, name = results.explanation(response, model), f"{response}, {model}"
+    label = f"{results.explanations.how(response, model).label}: {own.label(response)}"
+    labels, units = {**own.labels, name: label}, {**own.units, name: own.units[response]}
+    return replace(own, response=name, labels=labels, units=units)
 
 
 def _by_response(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:

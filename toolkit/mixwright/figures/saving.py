@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from io import BytesIO
+from pathlib import Path
 from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -13,6 +14,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import LogFormatterSciNotation
 from matplotlib.transforms import Bbox
 
+from ..errors import unknown
 from ..tables.numbers import MINUS, RAISED
 from ..text import printable
 
@@ -102,6 +104,17 @@ def images(draw: Callable[[], Figure], formats: Sequence[str], synthetic: bool) 
         elif "does not support" not in str(warning.message):
             warnings.warn(warning.message, stacklevel=2)
     return Images(files, box.width, box.height, printable("".join(sorted(missing))).replace(" ", ""))
+
+
+def save(path: Path, content_as: Callable[[str], bytes]) -> Path:
+    """Write a figure in the format that the suffix of `path` names."""
+    kind = path.suffix.lower().removeprefix(".")
+    if kind not in OPTIONS:
+        raise unknown("suffix for a figure", path.suffix, (f".{known}" for known in OPTIONS))
+    content = content_as(kind)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    return path
 
 
 def _laid_out(figure: Figure) -> Figure:

@@ -162,7 +162,7 @@ def _row(explained: Explained, row: Hashable | None) -> str:
 
 
 def _steps(explanation: Explanation, row: Hashable | None, top: int) -> shap_bars.Steps:
-    place, names = _place(explanation, row), explanation.factors
+    place, names = row_position(explanation, row), explanation.factors
     values, order = explanation.values[place], np.argsort(-np.abs(explanation.values[place]), kind="stable")
     shown, rest = np.split(order, [len(order) if len(order) <= _checked(top) + 1 else top])
     labels = [_setting(explanation, names[j], explanation.data.iloc[place, j]) for j in shown]
@@ -173,7 +173,7 @@ def _steps(explanation: Explanation, row: Hashable | None, top: int) -> shap_bar
     return shap_bars.Steps(title, explanation.baseline, labels, steps)
 
 
-def _place(explanation: Explanation, row: Hashable | None) -> int:
+def row_position(explanation: Explanation, row: Hashable | None) -> int:
     labels = list(explanation.data.index)
     if row is None:
         return int(np.argsort(explanation.predictions, kind="stable")[(len(labels) - 1) // 2])

@@ -10,7 +10,6 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from ..errors import unknown
 from . import fonts, saving
 
 # Okabe and Ito's palette.
@@ -60,14 +59,7 @@ class Plot:
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the figure as .pdf, .svg, or .png or .tiff at 300 dpi, by the suffix of `path`."""
-        path = Path(path)
-        kind = path.suffix.lower().removeprefix(".")
-        if kind not in saving.OPTIONS:
-            raise unknown("suffix for a figure", path.suffix, (f".{known}" for known in saving.OPTIONS))
-        content = self._content(kind)
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-        return path
+        return saving.save(Path(path), self._content)
 
     def _content(self, kind: str) -> bytes:
         images = self.images(kind)
