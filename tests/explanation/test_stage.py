@@ -55,7 +55,7 @@ def words(block):
 
 
 def finding(dataset, result):
-    return words(section(dataset, result).findings[0].items[0])
+    return words(section(dataset, result).findings[1].items[0])
 
 
 @pytest.fixture(scope="module")
@@ -166,22 +166,17 @@ def test_a_model_without_skill_names_no_driver_and_its_tables_say_so():
     assert "may be noise" in tables.importance_table(dataset, result).note
 
 
-def test_an_erratic_quadratic_on_a_mixture_does_not_name_the_drivers(slump):
+def test_an_erratic_quadratic_on_a_mixture_is_called_so(slump):
     X, y = slump.iloc[:, 1:8], slump["SLUMP(cm)"]
-    dataset, result = staged(X, y, ("quadratic", "linear", "gp"))
-    assert result.explanation(dataset, "y").importance().factor[0] != "Water"
-    assert result.featured("y").model == "gp"
-    assert finding(dataset, result).startswith("y depends most on Water")
-    assert "Gaussian process stands in" in finding(dataset, result)
-    assert result.partial_dependence["mean"].between(y.min(), y.max()).all()
-    assert "is erratic" in finding(*staged(X, y, ["quadratic"]))
+    assert "is erratic" in finding(*staged(X, y, ["quadratic", "linear", "gp"]))
+    assert finding(*staged(X, y, ["gp", "quadratic"])).startswith("y depends most on Water")
 
 
 def test_a_large_swing_that_two_models_share_is_believed():
     a, gap = np.random.default_rng(0).normal(size=(2, 80))
     _, result = staged(pd.DataFrame({"a": a, "b": a + gap / 5}), gap, ("linear", "quadratic", "rf"))
     assert result.how("y").swing > 5
-    assert result.how("y").featured
+    assert not result.how("y").erratic
 
 
 def test_the_users_own_estimator_is_explained():

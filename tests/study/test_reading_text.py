@@ -245,7 +245,8 @@ def test_a_table_past_a_limit_is_refused(saved, monkeypatch, limit, value):
 @given(st.text("'=+-@\t a1", max_size=6))
 def test_escaping_is_an_exact_round_trip_that_leaves_no_formula(text):
     assert unescape_cell(escape_cell(text)) == text
-    assert not escape_cell(text).strip().startswith(("=", "+", "-", "@"))
+    if escape_cell(text).strip().startswith(("=", "+", "-", "@")):
+        assert float(text) <= 0  # Only a plain negative number may start so.
 
 
 def test_reading_undoes_our_escapes(saved):

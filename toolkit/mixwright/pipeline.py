@@ -10,6 +10,7 @@ import pandas as pd
 
 from . import cache
 from .errors import MixwrightError, unknown
+from .explanation.checks import check_explain
 from .results import STAGES, Results
 from .storage.folder import data_hash
 from .storage.swap import check_destination
@@ -54,6 +55,7 @@ class Study:
         else:
             self.dataset = from_file(source, **keys)
         check_design(self.dataset)
+        check_explain(self.dataset)
         self._done: dict[str, Any] = {}
 
     def __repr__(self) -> str:

@@ -3,7 +3,10 @@
 import warnings
 from pathlib import Path
 
+import pandas as pd
+
 from .errors import MixwrightError
+from .figures.confirmation import confirmation_plot
 from .report.document import Document
 from .report.exhibits import write_exhibits
 from .report.quarto import missing_quarto, render
@@ -11,6 +14,8 @@ from .results import Results
 from .storage.folder import write_contents
 from .storage.frames import write_frame
 from .storage.swap import replacing
+from .study.dataset import Dataset
+from .tables.confirmation import confirmation_table
 from .workers import Workers
 
 
@@ -32,6 +37,15 @@ def publish(results: Results, out: Path, formats: list[str], workers: Workers) -
         raise MixwrightError(
             f'The results, tables and figures are in "{out}", but the report failed. {failure}'
         )
+
+
+def publish_confirmation(dataset: Dataset, confirmed: pd.DataFrame, out: Path) -> None:
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise MixwrightError(f'"{out}" exists already. Choose a new or empty folder for the confirmation.')
+    out.mkdir(parents=True, exist_ok=True)
+    write_frame(confirmed, out / "confirmation.csv")
+    exhibits = [confirmation_table(dataset, confirmed), confirmation_plot(dataset.spec, confirmed)]
+    write_exhibits(Document("Confirmation", exhibits, synthetic=dataset.spec.synthetic), out, Workers())
 
 
 def _rendered(

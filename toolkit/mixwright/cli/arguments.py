@@ -93,9 +93,7 @@ def _confirm(verbs: Any) -> None:
     verb.add_argument(
         "--denominator", choices=choices, default="measured", help="of the relative error (default: measured)"
     )
-    verb.add_argument(
-        "--save", type=Path, metavar="FILE", help="also write the table as .docx, .xlsx, .tex, .html or .md"
-    )
+    verb.add_argument("--out", type=Path, metavar="NEW_DIR", help="also write the table and a figure there")
 
 
 def _audit(verbs: Any) -> None:

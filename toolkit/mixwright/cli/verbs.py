@@ -90,10 +90,10 @@ def confirm(options: Namespace) -> None:
     results = load(options.folder)
     confirmed = results.confirm(options.measured, options.denominator)
     table = confirmation_table(results.dataset, confirmed)
-    if options.save:
-        if options.save.exists():
-            raise MixwrightError(f'"{options.save}" exists already. Give --save a new name, or delete it.')
-        table.save(options.save)
+    if options.out:
+        from ..publishing import publish_confirmation
+
+        publish_confirmation(results.dataset, confirmed, options.out)
     if options.csv:
         _print_csv(confirmed)
     else:

@@ -29,6 +29,7 @@ class Record:
     fitted: Floats
     surrogate: Surrogate
     members: tuple[Surrogate, ...]
+    swings: tuple[float, ...] = ()  # Of each split's fit, and last of the fit to all rows.
     parameters: int | None = None
     options: dict[str, Any] = field(default_factory=dict)
     history: pd.DataFrame | None = None
@@ -115,8 +116,17 @@ def _record(plan: Plan, whole: Outcome, scored: list[Outcome], column: int) -> R
         else:
             for fold in split.inner:
                 inner[index, fold.test] = next(rest).predicted[fold.test, column]
-    fit, counted = whole.fit, [whole, *scored[:count]]
-    members = tuple(member.output(column) for member in fit.members)
-    cost = sum(each.fits for each in counted), sum(each.seconds for each in counted)
-    final = (whole.predicted[:, column], fit.surrogate.output(column), members, fit.parameters, whole.options)
-    return Record(outer, inner, *final, scored[0].history, *cost)
+    fit, counted = whole.fit, [*scored[:count], whole]
+    return Record(
+        outer,
+        inner,
+        fitted=whole.predicted[:, column],
+        surrogate=fit.surrogate.output(column),
+        members=tuple(member.output(column) for member in fit.members),
+        swings=tuple(each.swings[column] for each in counted),
+        parameters=fit.parameters,
+        options=whole.options,
+        history=scored[0].history,
+        fits=sum(each.fits for each in counted),
+        seconds=sum(each.seconds for each in counted),
+    )

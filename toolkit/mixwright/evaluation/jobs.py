@@ -13,6 +13,7 @@ from ..models.base import Fit, Model, Training
 from ..models.foreign import Own
 from ..workers import Workers
 from .folds import Split
+from .steadiness import swing
 from .tuners import Tuner
 from .tuning import Objective, fit_on, with_options
 
@@ -52,6 +53,7 @@ class Outcome:
     """`predicted` has NaN for the training rows, unless the fit is kept. `inner` comes from tuning."""
 
     predicted: Floats
+    swings: tuple[float, ...] = ()  # For each response; see `steadiness`.
     inner: Floats | None = None
     options: dict[str, Any] = field(default_factory=dict)
     fits: int = 1
@@ -83,10 +85,14 @@ def _outcome(job: Job) -> Outcome:
     predicted[wanted] = fit.surrogate.predict(job.data.X[wanted])
     if not np.isfinite(predicted[wanted]).all():
         raise ArithmeticError("it predicted values that are not finite")
+    seconds, kept = time.perf_counter() - start, fit if job.keeps_fit else None
     history = fit.history if (job.split.repeat, job.split.fold) == (1, 1) else None
-    return Outcome(
-        predicted, inner, options, fits, time.perf_counter() - start, fit if job.keeps_fit else None, history
-    )
+    return Outcome(predicted, _swings(fit, job), inner, options, fits, seconds, kept, history)
+
+
+def _swings(fit: Fit, job: Job) -> tuple[float, ...]:
+    samples = [job.data.take(job.split.train).response(k) for k in range(job.data.Y.shape[1])]
+    return tuple(swing(fit.surrogate.output(k), s.X, s.Y) if len(s.X) else 0.0 for k, s in enumerate(samples))
 
 
 def carry_out_all(jobs: list[Job], workers: Workers, label: str) -> list[Outcome]:

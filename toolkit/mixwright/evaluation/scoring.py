@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,7 @@ from .folds import Split
 from .pairwise import compare_errors
 from .plan import Plan
 from .predictor import Band, Fitted
+from .steadiness import swing_limit
 
 SCORES = ("r2", "rmse", "mae", "mape", "bias", "p50", "p90", "p95", "max")
 
@@ -47,21 +49,25 @@ class Scored:
     def split_weights(self) -> Floats:
         """(splits, models): what `auto` picks in each split, from that split's training rows alone."""
         inner = np.array([record.inner for record in self.singles.values()])
-        return np.array([self._choose(inner[:, [index]]) for index in range(inner.shape[1])])
+        return np.array([self._choose(inner[:, [index]], index) for index in range(inner.shape[1])])
 
     @cached_property
     def weights(self) -> dict[str, float]:
         """What `auto` picks from all rows. Its score is never taken from this pick."""
-        chosen = self._choose(np.array([record.outer for record in self.singles.values()]))
+        chosen = self._choose(np.array([record.outer for record in self.singles.values()]), -1)
         pairs = sorted(zip(self.singles, chosen, strict=True), key=lambda pair: -pair[1])
         return {name: float(weight) for name, weight in pairs if weight}
 
-    def _choose(self, predictions: Floats) -> Floats:
+    def _choose(self, predictions: Floats, fit: int) -> Floats:
+        """Weights for predictions (models, splits, rows), among the models whose fit `fit` is steady."""
         known = ~np.isnan(predictions).any(axis=0) & self.measured
         if not known.any():
             return np.eye(len(predictions))[0]  # With nothing to go by, the mean.
-        groups = len(np.unique(self.plan.data.groups[known.any(axis=0)]))
-        return choose((predictions - self.y)[:, known], list(self.singles), groups)
+        swings = np.array([record.swings[fit] for record in self.singles.values()])
+        steady, weights = swings <= swing_limit(swings), np.zeros(len(swings))
+        errors, names = (predictions - self.y)[steady][:, known], list(compress(self.singles, steady))
+        weights[steady] = choose(errors, names, len(np.unique(self.plan.data.groups[known.any(axis=0)])))
+        return weights
 
     @cached_property
     def records(self) -> dict[str, Record]:

@@ -1,19 +1,20 @@
 """Which models are explained, on which rows, and against which background."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import unknown
+from ..evaluation import steadiness
 from ..evaluation.predictor import Fitted
 from ..models import label
 from ..models.encoding import Encoding
 from ..models.surrogate import Surrogate
 from ..study.dataset import Dataset, Sample
 from ..study.explain_settings import Count
-from . import engine, steadiness
+from . import engine
 from .stored import BLEND
 
 LEAST_BACKGROUND = 32
@@ -61,7 +62,6 @@ class Candidate:
     swing: float
     erratic: bool
     in_use: bool = False
-    featured: bool = False
 
 
 @dataclass(frozen=True)
@@ -76,11 +76,11 @@ class Job:
 
 
 def jobs_of(dataset: Dataset, response: str, fitted: Fitted, compared: Mapping[str, Surrogate]) -> list[Job]:
-    """The featured model first. All share one background, and the lesser models share one set of rows."""
+    """The model in use first. All share one background, and the lesser models share one set of rows."""
     settings, sizes, sample = dataset.spec.explain, SIZES[dataset.spec.effort], dataset.sample(response)
     count, factors = sample.X.shape
-    models = _featured_first(_candidates(fitted, compared, settings.models, sample), sample)
-    main = [model for model in models if model.in_use or model.featured]
+    models = _candidates(fitted, compared, settings.models, sample)
+    main, rest = models[:1], models[1:] or models
 
     def cost(among: list[Candidate], rows: int, background: int) -> float:
         return max(engine.seconds(model.surrogate, factors, rows, background) for model in among)
@@ -88,14 +88,10 @@ def jobs_of(dataset: Dataset, response: str, fitted: Fitted, compared: Mapping[s
     wanted = _given(settings.rows, count) or min(count, sizes.in_use.most)
     size = _given(settings.background, count) or _background(lambda b: cost(main, wanted, b), sizes, count)
     rows = _given(settings.rows, count) or sizes.in_use.rows(lambda n: cost(main, n, size), count)
-    rest = models[len(main) :] or main
     fewer = _given(settings.other_rows, count) or sizes.others.rows(lambda n: cost(rest, n, size), rows)
     inputs = Encoding.fit(sample.X, dataset.schema.counts).apply(sample.X)
     background, own, shared = (typical(inputs, n, dataset.spec.seed) for n in (size, rows, fewer))
-    return [
-        Job(response, each, sample, own if k < len(main) else shared, background)
-        for k, each in enumerate(models)
-    ]
+    return [Job(response, each, sample, own if each.in_use else shared, background) for each in models]
 
 
 def typical(inputs: Floats, size: int, seed: int) -> Ints:
@@ -137,22 +133,12 @@ def _candidates(
     """The model in use, and then the others that were asked for: by default, all but the mean."""
     for name in set(asked or []) - set(compared):
         raise unknown("compared model in explain.models:", name, compared)
-    swings = {name: steadiness.swing(each, sample) for name, each in compared.items()}
-    limit, swing = steadiness.swing_limit(swings.values()), steadiness.swing(fitted.surrogate, sample)
+    swings = {name: steadiness.swing(each, sample.X, sample.y) for name, each in compared.items()}
+    limit, swing = (
+        steadiness.swing_limit(swings.values()),
+        steadiness.swing(fitted.surrogate, sample.X, sample.y),
+    )
     used = _name_in_use(fitted, compared, sample.X[:200])
     names = [name for name, each in compared.items() if each.parts] if asked is None else dict.fromkeys(asked)
     others = [Candidate(n, label(n), compared[n], swings[n], swings[n] > limit) for n in names if n != used]
     return [Candidate(used, fitted.label, fitted.surrogate, swing, swing > limit, in_use=True), *others]
-
-
-def _featured_first(models: list[Candidate], sample: Sample) -> list[Candidate]:
-    """The model in use is featured, unless it is erratic and a steady one can stand in for it."""
-    steady = {model.name: model.surrogate for model in models if not model.erratic and model.surrogate.parts}
-    name = (
-        steadiness.nearest(models[0].surrogate, steady, sample)
-        if models[0].erratic and steady
-        else models[0].name
-    )
-    return sorted(
-        (replace(model, featured=model.name == name) for model in models), key=lambda m: not m.featured
-    )

@@ -34,7 +34,7 @@ def explain_study(
     viewings = [
         Viewing(dataset, job, models[job.response], list(each.importance().factor))
         for job, each in done
-        if job.model.featured
+        if job.model.in_use
     ]
     pieces = defaultdict(list)
     for viewing, seen in zip(viewings, workers.map(views, viewings, "Partial dependence"), strict=True):
@@ -68,14 +68,14 @@ def _model_frames(dataset: Dataset, job: Job, explanation: Explanation) -> Frame
     yield "shap" if job.model.in_use else "shap_others", explanation.to_frame()
     yield "shap_interactions", _interactions(explanation)
     yield "shap_importance", importance
-    if job.model.featured:
+    if job.model.in_use:
         pairs, top = explanation.interaction_strengths(), importance.importance[0] or 1
         yield "interaction_strengths", pairs.assign(relative=pairs.strength / top)
 
 
 def _how(job: Job, explanation: Explanation) -> pd.DataFrame:
     record = {
-        **{key: getattr(job.model, key) for key in ("label", "in_use", "featured", "swing", "erratic")},
+        **{key: getattr(job.model, key) for key in ("label", "in_use", "swing", "erratic")},
         **{key: getattr(explanation, key) for key in ("method", "exact", "baseline")},
         "rows": len(job.rows),
         "groups": len(np.unique(job.sample.groups[job.rows])),

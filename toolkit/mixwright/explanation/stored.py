@@ -14,7 +14,7 @@ BLEND = "blend"  # The name of a model in use that is none of the compared ones.
 _GRID = "x_factor y_factor x y"
 # Each frame's columns after `response`.
 COLUMNS = {
-    "explained_models": "model label in_use featured swing erratic method exact baseline rows groups "
+    "explained_models": "model label in_use swing erratic method exact baseline rows groups "
     "background available",
     "shap": "row factor value shap standard_error",
     "shap_others": "model row factor shap standard_error",
@@ -31,7 +31,7 @@ COLUMNS = {
 _TEXT = "response model label method factor partner other highest level x_factor y_factor"
 _KINDS: dict[str, type] = {
     **dict.fromkeys(_TEXT.split(), str),
-    **dict.fromkeys(("in_use", "featured", "erratic", "exact", "extrapolated"), bool),
+    **dict.fromkeys(("in_use", "erratic", "exact", "extrapolated"), bool),
     **dict.fromkeys(("row", "rank", "surface", "trees", "shuffles", "shuffled_rows"), int),
     **dict.fromkeys(("rows", "groups", "background", "available"), int),
     "value": object,  # Numbers, except in `shap` where a factor is a category.
@@ -40,10 +40,9 @@ _KINDS: dict[str, type] = {
 
 @dataclass(frozen=True)
 class Explanations:
-    """COLUMNS lists each frame's columns. `shap` is of the model in use.
+    """COLUMNS lists each frame's columns.
 
-    The frames from `interaction_strengths` on are of the *featured* model, which a report shows. That is the
-    model in use unless it is erratic; see `steadiness`.
+    `shap`, and the frames from `interaction_strengths` on, are of the model in use.
 
     `unskilful` names the responses whose model in use was not shown to beat the mean.
     """
@@ -80,10 +79,6 @@ class Explanations:
         if found.empty:
             raise unknown("explained model", model, models.model)
         return found.iloc[0]
-
-    def featured(self, response: str) -> pd.Series:
-        """The row of `explained_models` for the featured model."""
-        return matching(self.models_of([response]), featured=True).iloc[0]
 
     def models_of(self, responses: Sequence[str]) -> pd.DataFrame:
         return self.explained_models[self.explained_models.response.isin(self.chosen(responses))]

@@ -1,7 +1,7 @@
-"""What is computed for the model that is featured, once its SHAP values have ranked the factors."""
+"""What is computed for the model in use, once its SHAP values have ranked the factors."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -30,10 +30,7 @@ class Viewing:
 
 def views(task: Viewing) -> list[tuple[str, pd.DataFrame]]:
     settings, X = task.dataset.spec.explain, task.job.sample.X
-    fitted = task.fitted
-    if not task.job.model.in_use:
-        fitted = replace(fitted, surrogate=task.job.model.surrogate, members=())
-    slicer = Slicer(fitted, task.dataset.schema, X, X[task.job.background])
+    slicer = Slicer(task.fitted, task.dataset.schema, X, X[task.job.background])
     curves = [slicer.curve(name) for name in dict.fromkeys(settings.dependence or task.ranked[:CURVES])]
     frames = [("other_importances", _importances(task)), ("partial_dependence", pd.concat(curves))]
     axes = [name for name in task.ranked if slicer.is_axis(name)]

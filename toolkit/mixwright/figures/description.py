@@ -126,6 +126,7 @@ def _scatters(X: Floats, matrix: Floats, labels: list[str]) -> Figure:
     for k, text in enumerate(labels):
         grid[-1, k].set_xlabel(axis_label(text, 90 // count))
         grid[k, 0].set_ylabel(axis_label(text, 22) if k else "")
+    grid[0, 0].set_title(axis_label(labels[0], 90 // count), fontsize=8)
     figure.align_labels()
     return figure
 

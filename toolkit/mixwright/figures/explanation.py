@@ -15,7 +15,7 @@ from ..explanation.summaries import LEVEL
 from ..report.words import listed
 from ..study.dataset import Dataset
 from ..tables.explanation import Responses
-from ..tables.explanation_notes import caution, cut_short, erratic_labels, featured_label, model_label
+from ..tables.explanation_notes import caution, cut_short, erratic_labels, model_label
 from ..tables.numbers import MINUS, percent
 from . import shap_bars, slices
 from .style import Plot
@@ -27,13 +27,13 @@ _RUG = "Ticks mark the studied values."
 def importance_plot(
     dataset: Dataset, result: Explanations, responses: Responses = None, top: int = 10
 ) -> Plot:
-    """The mean |SHAP value| of the featured model as bars, and of the other steady models as markers."""
+    """The mean |SHAP value| of the model in use as bars, and of the other steady models as markers."""
     names = result.chosen(responses)
-    lead, erratic = featured_label(result, names), erratic_labels(result.models_of(names))
-    rankings = [_ranking(dataset, result, name, top, lead) for name in names]
+    erratic = erratic_labels(result.models_of(names))
+    rankings = [_ranking(dataset, result, name, top) for name in names]
     caption = (
         f"Importance of each factor across models, in the response's units. {cut_short(dataset, top)}"
-        f"Lines are {percent(LEVEL)} bootstrap intervals for the {lead.lower()}."
+        f"Lines are {percent(LEVEL)} bootstrap intervals for the model in use."
         + (f" Left out where erratic: {erratic}." if erratic else "")
         + caution(dataset, result, names)
     )
@@ -105,14 +105,14 @@ def ensemble_sd_plot(dataset: Dataset, result: Explanations, responses: Response
     return Plot("ensemble-sd", caption, partial(slices.maps, [_map(dataset, own, "sd") for own in grids]))
 
 
-def _ranking(dataset: Dataset, result: Explanations, response: str, top: int, lead: str) -> shap_bars.Ranking:
+def _ranking(dataset: Dataset, result: Explanations, response: str, top: int) -> shap_bars.Ranking:
     table = matching(result.shap_importance, response=response)
-    own = matching(table, model=result.featured(response).model)[:top]
-    others = matching(result.explained_models, response=response, featured=False, erratic=False).model
+    own = matching(table, model=result.how(response).model)[:top]
+    others = matching(result.explained_models, response=response, in_use=False, erratic=False).model
     marks = table.pivot(index="factor", columns="model", values="importance").loc[own.factor, others]
     bars = own.importance.set_axis(own.factor.map(dataset.spec.label))
     interval, title = own[["low", "high"]].to_numpy().T, dataset.spec.heading(response)
-    return shap_bars.Ranking(title, bars, interval, marks.rename(columns=model_label), lead)
+    return shap_bars.Ranking(title, bars, interval, marks.rename(columns=model_label), "Model in use")
 
 
 def _studied(dataset: Dataset, response: str, *factors: str) -> np.ndarray:

@@ -41,7 +41,7 @@ def write_models(models: dict[str, dict[str, Fitted]], folder: Path) -> None:
 
 
 def read_models(folder: Path) -> dict[str, dict[str, Fitted]]:
-    with np.load(folder / "models.npz", allow_pickle=False) as stored:
+    with (folder / "models.npz").open("rb") as file, np.load(file, allow_pickle=False) as stored:
         arrays = {
             name: array.astype(np.int64 if array.dtype.kind in "iu" else float)
             for name, array in stored.items()

@@ -11,7 +11,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock
+from filelock import SoftFileLock
 
 from ..errors import MixwrightError
 from .folder import FORMAT, read_manifest
@@ -53,7 +53,7 @@ def replacing(out: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     out = out.resolve()
     new, old = _beside(out, "new"), _beside(out, "old")
     out.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(_beside(out, "lock")):
+    with SoftFileLock(_beside(out, "lock"), timeout=300):  # It takes over the lock of a run that was killed.
         _recover(out, old)
         check_destination(out)
         shutil.rmtree(new, ignore_errors=True)

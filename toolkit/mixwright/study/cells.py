@@ -6,7 +6,8 @@ import unicodedata
 # Text is a str. A number that the source itself stores as a number is a float, and has no spelling.
 Cell = str | float
 
-_FORMULA = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
+# A plain negative number is no formula, and stays a number for other readers of our files.
+_FORMULA = re.compile(r"'*(?!-[0-9]+\.?[0-9]*(?:e[-+]?[0-9]+)?\Z)(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\ufeff\ufffe\uffff]")
 _LOOSE_SPACE = re.compile(r"(?<!\d) | (?!\d)")
 

@@ -99,7 +99,7 @@ def errors_table(spec: Spec, result: Comparison) -> Table:
     columns = [
         MODEL,
         *(_error(key, header, spread, "Absolute error") for key, header in percentiles.items()),
-        Column("half_width", "±", scale="group", spanner=interval),
+        Column("half_width", "Half-width", scale="group", spanner=interval),
         Column("coverage", "Held", "%", decimals=0, spanner=interval),
     ]
     note = (
@@ -162,7 +162,9 @@ def checks_table(spec: Spec, result: Comparison) -> Table:
     frame["check"] = [f"{question} ({measure})" for question, measure in CHECKS.values()]
     columns = [Column(f"r{k}", spec.label(response), kind="text") for k, response in enumerate(responses)]
     note = (
-        f"{sample_note(spec, result.metrics)} For the model in use. A dash marks a check that does not apply."
+        f"{sample_note(spec, result.metrics)} For the model in use. A dash marks a check that does not "
+        "apply. The limits are p < 0.05 (one-sided, a single planned test) against the mean, p ≥ 0.01 for "
+        "the errors, and as listed in checks.csv for the rest."
     )
     return Table("checks", "Checks of trust", frame, [Column("check", "Check", kind="text"), *columns], note)
 

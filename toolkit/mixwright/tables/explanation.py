@@ -20,15 +20,15 @@ FEWEST_RANKED = 3  # Factors, for a rank correlation to mean anything.
 def importance_table(
     dataset: Dataset, result: Explanations, responses: Responses = None, top: int = 12
 ) -> Table:
-    """The mean |SHAP value| of the featured model, with its interval, beside that of each other model."""
+    """The mean |SHAP value| of the model in use, with its interval, beside that of each other model."""
     names = result.chosen(responses)
-    how, lead = result.models_of(names), notes.featured_label(result, names)
-    models, erratic = list(how.model[~how.featured].unique()), notes.erratic_labels(how)
+    how = result.models_of(names)
+    models, erratic = list(how.model[~how.in_use].unique()), notes.erratic_labels(how)
     frame = pd.concat([_importances(dataset, result, name, models, top) for name in names], ignore_index=True)
     columns = [
         FACTOR,
-        Column("importance", "Mean |SHAP|", spanner=lead, scale="group", interval=("low", "high")),
-        Column("share", "Share", "%", spanner=lead, decimals=0, missing=""),
+        Column("importance", "Mean |SHAP|", spanner="Model in use", scale="group", interval=("low", "high")),
+        Column("share", "Share", "%", spanner="Model in use", decimals=0, missing=""),
         *(
             Column(f"model {m}", notes.model_label(m), spanner="Compared models", scale="group")
             for m in models
@@ -36,7 +36,7 @@ def importance_table(
     ]
     sentences = [
         f"Brackets hold a {percent(LEVEL)} bootstrap interval over groups of rows, for a fixed model. ",
-        f"Rank agreement is Spearman's correlation with the order of the {lead.lower()}. "
+        "Rank agreement is Spearman's correlation with the order of the model in use. "
         if models and len(dataset.spec.factors) >= FEWEST_RANKED
         else "",
         f"Erratic between the studied combinations, for at least one response: {erratic}. "
@@ -82,7 +82,7 @@ def interaction_table(
     note = (
         "Strength is twice the mean absolute SHAP interaction value, as in shapviz, in the response's units. "
         "Relative strength divides it by the top factor's mean absolute SHAP value. "
-        + notes.provenance(matching(result.models_of(names), featured=True))
+        + notes.provenance(matching(result.models_of(names), in_use=True))
         + notes.caution(dataset, result, names)
     )
     frame = frame.assign(relative=100 * frame.relative)
@@ -104,7 +104,7 @@ def other_importance_table(
     note = (
         f"Random forest: the share of the decrease in squared error in {counted(frame.trees.max(), 'tree')} "
         "fitted to the measurements, which favours factors with many distinct values. Rise in RMSE: mean ± "
-        f"SD over {frame.shuffles.max()} shuffles, for the {notes.featured_label(result, names).lower()}, on "
+        f"SD over {frame.shuffles.max()} shuffles, for the model in use, on "
         f"{notes.count_span(frame.shuffled_rows)} that it was fitted to. It shows what the model relies on, "
         f"not what predicts new rows.{notes.caution(dataset, result, names)} {notes.cut_short(dataset, top)}"
     )
@@ -123,13 +123,13 @@ def _labelled(dataset: Dataset, frame: pd.DataFrame, responses: Sequence[str]) -
 def _importances(
     dataset: Dataset, result: Explanations, response: str, models: list[str], top: int
 ) -> pd.DataFrame:
-    featured, own = result.featured(response).model, matching(result.shap_importance, response=response)
+    used, own = result.how(response).model, matching(result.shap_importance, response=response)
     others = own.pivot(index="factor", columns="model", values="importance").reindex(columns=models)
-    frame = matching(own, model=featured)[:top].join(others.add_prefix("model "), on="factor")
+    frame = matching(own, model=used)[:top].join(others.add_prefix("model "), on="factor")
     frame = _labelled(dataset, frame.assign(share=100 * frame.share), [response])
     if not models or len(dataset.spec.factors) < FEWEST_RANKED:
         return frame
-    pairs = matching(result.rank_agreement, response=response, model=featured)
+    pairs = matching(result.rank_agreement, response=response, model=used)
     # As text, these keep their own decimals and leave those of the importances alone.
     agreement = {f"model {name}": number(r, 2) for name, r in zip(pairs.other, pairs.spearman, strict=True)}
     last = {"response": frame.response[0], "factor": "Rank agreement", "importance": "", **agreement}

@@ -14,13 +14,9 @@ def model_label(name: str) -> str:
     return "Blend in use" if name == BLEND else label(name)
 
 
-def featured_label(result: Explanations, responses: Sequence[str]) -> str:
-    return "Model in use" if all(result.featured(name).in_use for name in responses) else "Model shown"
-
-
 def provenance(how: pd.DataFrame) -> str:
     """Which rows and background these `explained_models` rest on, and which of them are sampled."""
-    own, rest = how[how.featured], how[~how.featured]
+    own, rest = how[how.in_use], how[~how.in_use]
     rows = count_span(own.rows)
     rows += f" in {count_span(own.groups, 'group')}" if (own.groups < own.rows).any() else ""
     rows += f", drawn from {count_span(own.available)}" if (own.rows < own.available).any() else ""
@@ -32,10 +28,9 @@ def provenance(how: pd.DataFrame) -> str:
 
 def caution(dataset: Dataset, result: Explanations, responses: Sequence[str]) -> str:
     """What a reader must know about the models that are shown for these responses. It starts with a space."""
-    how = matching(result.models_of(responses), featured=True)
+    how = matching(result.models_of(responses), in_use=True)
     names, weak = how.response.map(dataset.spec.label), how.response.isin(result.unskilful)
-    stand_ins = names[~how.in_use].groupby(how.label, sort=False)
-    sentences = [f" {model} stands in for the model in use for {listed(own)}." for model, own in stand_ins]
+    sentences = []
     if how.erratic.any():
         sentences.append(
             f" The model of {listed(names[how.erratic])} is erratic between studied combinations."
@@ -48,7 +43,7 @@ def caution(dataset: Dataset, result: Explanations, responses: Sequence[str]) ->
 
 
 def erratic_labels(how: pd.DataFrame) -> str:
-    return listed(map(model_label, how.model[how.erratic & ~how.featured].unique()))
+    return listed(map(model_label, how.model[how.erratic & ~how.in_use].unique()))
 
 
 def cut_short(dataset: Dataset, top: int) -> str:

@@ -119,6 +119,8 @@ def _scores(spec: Spec, result: Comparison, scores: tables.Table) -> list[Block]
         scores,
         parity,
     ]
+    tests = tables.pairwise_table(spec, result)
+    blocks += [paragraph(Ref(tests), " gives the tests behind these statements."), tests]
     if len(result.splits) > 1:
         folds = figures.fold_errors(spec, result)
         blocks += [paragraph(Ref(folds), " shows how much the error varies from split to split."), folds]

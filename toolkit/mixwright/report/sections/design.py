@@ -13,7 +13,7 @@ from ...study.spec import Spec
 from ...tables import designs
 from ...tables.numbers import notation, number, percent
 from ...tables.table import Table
-from ..blocks import Block, Paragraph, Ref, Section, Strong, paragraph
+from ..blocks import Block, Heading, Paragraph, Ref, Section, Strong, paragraph
 from ..words import counted, listed
 from .design_methods import aims, methods
 
@@ -24,7 +24,8 @@ def section(dataset: Dataset, result: Designs) -> Section:
     doubt = " ".join(_doubts(spec, result))
     settings = designs.recipes_table(spec, shown, list(spec.factors), doubt)
     body = [*_recipes(dataset, result, shown, settings, doubt), *_front(spec, result), *_search(spec, result)]
-    return Section("Recipes", list(_findings(spec, result, settings)), body, methods(dataset, result))
+    findings: list[Block] = [Heading("What to make next"), *_findings(spec, result, settings)]
+    return Section("Recipes", findings, body, methods(dataset, result))
 
 
 def _findings(spec: Spec, result: Designs, table: Table) -> Iterator[Paragraph]:
@@ -35,8 +36,7 @@ def _findings(spec: Spec, result: Designs, table: Table) -> Iterator[Paragraph]:
     intervals = f", with {percent(result.coverage)} intervals," if _responses(spec, best) else ""
     expected = f" The predictions{intervals} are {listed(outcomes)}." if outcomes else ""
     yield paragraph(
-        Strong("What to make next."),
-        f" For {aims(spec, result.goals)}, {which} has {listed(settings)} (",
+        f"For {aims(spec, result.goals)}, {which} has {listed(settings)} (",
         Ref(table),
         f").{expected}{_near_limits(spec, best)}",
     )

@@ -7,7 +7,7 @@ from ...explanation.summaries import LEVEL
 from ...study.dataset import Dataset
 from ...tables.explanation_notes import provenance
 from ...tables.numbers import number, percent
-from ..blocks import Block, Bullets, Section, paragraph
+from ..blocks import Block, Bullets, Heading, Section, paragraph
 from ..words import listed
 from .explain_body import Subject, body
 from .explain_findings import finding
@@ -23,7 +23,9 @@ def section(dataset: Dataset, result: Explanations) -> Section:
     findings = Bullets([finding(dataset, result, name) for name in result.responses])
     blocks = [*_left_out(dataset, result), *_erratic(dataset, result, shown)]
     blocks += body(Subject(dataset, result, shown)) if shown else []
-    return Section(TITLE, [findings], blocks, [paragraph(" ".join(_methods(dataset, result)))])
+    return Section(
+        TITLE, [Heading(TITLE), findings], blocks, [paragraph(" ".join(_methods(dataset, result)))]
+    )
 
 
 def _left_out(dataset: Dataset, result: Explanations) -> Iterator[Block]:
@@ -35,15 +37,10 @@ def _erratic(dataset: Dataset, result: Explanations, names: list[str]) -> Iterat
     erratic = [name for name in names if result.how(name).erratic]
     swings = (f"{dataset.spec.label(name)} ({number(result.how(name).swing, 1)} times)" for name in erratic)
     if erratic:
-        replaced = any(not result.featured(name).in_use for name in erratic)
         yield paragraph(
             "SHAP values mix the factors of different rows. On such rows, the predictions of the model in "
             f"use spread far more widely than the measurements for {listed(swings)}, so its own SHAP values "
-            "may say little about the data.",
-            " In its place, this section shows the steady compared model that follows it most closely on the "
-            "measured rows. Predictions, recipes and shap.csv still come from the model in use."
-            if replaced
-            else "",
+            "may say little about the data. Without compare.use, a steady model is chosen."
         )
 
 

@@ -34,7 +34,7 @@ class Subject:
     @cached_property
     def explanations(self) -> dict[str, Explanation]:
         rebuilt = partial(self.result.explanation, self.dataset)
-        return {name: rebuilt(name, self.result.featured(name).model) for name in self.names}
+        return {name: rebuilt(name) for name in self.names}
 
     def staged(self, builder: Callable[..., Plot], size: int = PANEL_ROWS) -> list[Plot]:
         """From a builder of figures.explanation."""

@@ -35,7 +35,7 @@ def finding(dataset: Dataset, result: Explanations, response: str) -> Paragraph:
 
 
 def _drivers(result: Explanations, response: str) -> pd.DataFrame:
-    ranked = matching(result.shap_importance, response=response, model=result.featured(response).model)
+    ranked = matching(result.shap_importance, response=response, model=result.how(response).model)
     return ranked[ranked.importance > LEAST_DRIVER * ranked.importance.max()].head(MOST_DRIVERS)
 
 
@@ -60,7 +60,7 @@ def _interaction(dataset: Dataset, result: Explanations, response: str) -> str:
 
 
 def _dissent(result: Explanations, response: str, first: str) -> str:
-    others = matching(result.explained_models, response=response, featured=False, erratic=False).model
+    others = matching(result.explained_models, response=response, in_use=False, erratic=False).model
     table = matching(result.shap_importance, response=response)
     table = table[table.model.isin(others)].set_index("model")
     # A near tie is no disagreement: another factor must lie above this one's whole interval.

@@ -1,0 +1,86 @@
+import json
+import random
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mixwright as mw
+from mixwright import cache
+
+TUNED = {"models": ["gp", "svr", "rf", "xgboost"], "tuning": "optuna", "trials": 2, "folds": 3}
+
+
+@pytest.fixture
+def run(lab, tmp_path_factory, monkeypatch):
+    """Each call starts from an empty cache, so that it really computes."""
+
+    def run(**options):
+        monkeypatch.setenv("MIXWRIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
+        return mw.run("study.toml", compare=TUNED, progress=False, **options)
+
+    return run
+
+
+def assert_same(first, second):
+    assert list(first.frames) == list(second.frames) and "designs" in first.frames
+    for name in first.frames:
+        frames = (each.frames[name].drop(columns="seconds", errors="ignore") for each in (first, second))
+        pd.testing.assert_frame_equal(*frames, check_exact=True, obj=name)
+
+
+def test_any_number_of_workers_gives_the_same_numbers_and_the_callers_random_state_is_left_alone(run):
+    states = random.getstate(), np.random.get_state()[1].tolist()
+    alone = run(jobs=1)
+    assert states == (random.getstate(), np.random.get_state()[1].tolist())
+    assert_same(alone, run(jobs=2))
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler and two workers, all on the loopback address."""
+    file, quiet = tmp_path / "scheduler.json", {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    dask = [sys.executable, "-m", "dask"]
+    local = [
+        "--host",
+        "127.0.0.1",
+        "--no-dashboard",
+        "--dashboard-address",
+        "127.0.0.1:0",
+        "--scheduler-file",
+        file,
+    ]
+    processes = [subprocess.Popen([*dask, "scheduler", "--port", "0", *local], **quiet)]
+    processes += [
+        subprocess.Popen([*dask, "worker", "--nthreads", "1", "--no-nanny", *local], **quiet) for _ in "ab"
+    ]
+    try:
+        from distributed import Client
+
+        with Client(scheduler_file=str(file), timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield json.loads(file.read_text())["address"], processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+@pytest.mark.skipif(find_spec("distributed") is None, reason="the extra `cluster` is not installed")
+def test_a_cluster_gives_a_local_runs_numbers_even_when_a_worker_is_killed(run, cluster, monkeypatch):
+    address, workers = cluster
+    local, keep, kept = run(jobs=1), cache.keep, []
+
+    def kill_in_the_middle(key, value):
+        kept.append(key)
+        if len(kept) == 12:
+            workers[0].kill()
+        keep(key, value)
+
+    assert_same(local, run(jobs=1, cluster=address))
+    monkeypatch.setattr(cache, "keep", kill_in_the_middle)
+    assert_same(local, run(jobs=1, cluster=address))
+    assert workers[0].wait(10) != 0 and workers[1].poll() is None
