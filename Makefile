@@ -6,7 +6,7 @@ TOOL := $(notdir $(CONDA))
 RUN := "$(CONDA)" run $(if $(filter conda,$(TOOL)),--no-capture-output) -p "$(ENV)"
 CREATE := $(if $(filter micromamba,$(TOOL)),create,env create)
 
-.PHONY: setup report test lint test-python test-r bench
+.PHONY: setup report test lint test-python test-install test-r bench
 .NOTPARALLEL:
 
 setup: .conda/.python
@@ -14,7 +14,7 @@ setup: .conda/.python
 report: setup
 	$(RUN) quarto render reports/
 
-test: lint test-python
+test: lint test-install test-python
 
 lint: setup
 	$(RUN) ruff check .
@@ -23,6 +23,9 @@ lint: setup
 
 test-python: setup
 	$(RUN) pytest -n auto --dist worksteal
+
+test-install: setup
+	$(RUN) pytest tests/install/test_wheel.py
 
 # For some only: make bench ONLY="tuning search"
 bench: setup

@@ -1,13 +1,18 @@
 """What the benchmarks share: a stopwatch, peak memory, and one kind of result row."""
 
+import os
+import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 import pandas as pd
 import psutil
 
@@ -51,3 +56,33 @@ def measured_command(command: Sequence[str], **options: Any) -> tuple[float, flo
 
 def example(name: str) -> pd.DataFrame:
     return pd.read_csv(str(files("mixwright") / "examples" / name))
+
+
+def mixwright(line: str, folder: Path, cold: bool = True) -> tuple[float, float]:
+    """`measured_command` for a command line of ours, by default with an empty cache."""
+    cache = folder / "cache"
+    if cold:
+        shutil.rmtree(cache, ignore_errors=True)
+    environment = os.environ | {"MIXWRIGHT_CACHE": str(cache)}
+    command = [sys.executable, "-m", "mixwright", *line.split()]
+    return measured_command(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
+
+
+def synthetic_study(folder: Path, rows: int, factors: int) -> None:
+    """Writes lab.csv and study.toml: two noisy, made-up responses of numbers and one category."""
+    random = np.random.default_rng(rows + factors)
+    X, kind = random.random((rows, factors - 1)).round(3), random.integers(3, size=rows)
+    frame = pd.DataFrame(X).add_prefix("x").assign(kind=np.array(["lime", "slag", "ash"])[kind])
+    names = "\n".join(f"{name} = {{}}" for name in frame)
+    strength = (
+        10 * np.sin(3 * X[:, 0] * X[:, 1]) + 20 * (X[:, 2] - 0.5) ** 2 + 4 * X[:, 3:].mean(axis=1) + kind
+    )
+    shrinkage = 5 * X[:, 0] + 3 * (X[:, 1] > 0.6) * X[:, 3] + np.exp(X[:, -1])
+    noise = random.normal(0, 0.4, (2, rows))
+    frame.assign(strength=strength + noise[0], shrinkage=shrinkage + noise[1]).round(3).to_csv(
+        folder / "lab.csv", index=False
+    )
+    responses = 'strength = { goal = "max" }\nshrinkage = { goal = "min" }'
+    (folder / "study.toml").write_text(
+        f'data = "lab.csv"\nsynthetic = true\n[factors]\n{names}\n[responses]\n{responses}\n'
+    )

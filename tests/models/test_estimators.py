@@ -18,8 +18,10 @@ from sklearn.tree import DecisionTreeRegressor
 
 import mixwright as mw
 from mixwright.models import gaussian_process, gp_likelihood
+from mixwright.models.base import Training
 from mixwright.models.forms import Trees
 from mixwright.models.tree_growth import grow
+from mixwright.study.schema import Schema
 
 NAMES = ["mean", "linear", "quadratic", "gp", "svr", "rf", "extra-trees", "xgboost"]
 X, y = make_friedman1(400, 6, noise=0.5, random_state=0)
@@ -49,6 +51,10 @@ def test_svr_is_scikit_learns_on_standardised_values():
 def test_xgboost_predicts_what_its_booster_does():
     Z = (X - X[TRAIN].mean(axis=0)) / X[TRAIN].std(axis=0)
     centre, scale = y[TRAIN].mean(), y[TRAIN].std()
+    data = Training(Schema(tuple("abcdef"), {}), X[TRAIN], y[TRAIN, None], np.arange(150))
+    np.testing.assert_allclose(
+        mw.models.make("xgboost").trial(data, X[TEST])[:, 0], predicted(mw.models.make("xgboost")), atol=1e-4
+    )
     theirs = xgboost.XGBRegressor(base_score=0.0, n_jobs=1).fit(Z[TRAIN], (y[TRAIN] - centre) / scale)
     np.testing.assert_allclose(
         predicted(mw.models.make("xgboost")), centre + scale * theirs.predict(Z[TEST]), atol=1e-4

@@ -7,6 +7,7 @@ import pandas as pd
 
 from .errors import MixwrightError
 from .figures.confirmation import confirmation_plot
+from .report.blocks import Block
 from .report.document import Document
 from .report.exhibits import write_exhibits
 from .report.quarto import missing_quarto, render
@@ -44,7 +45,10 @@ def publish_confirmation(dataset: Dataset, confirmed: pd.DataFrame, out: Path) -
         raise MixwrightError(f'"{out}" exists already. Choose a new or empty folder for the confirmation.')
     out.mkdir(parents=True, exist_ok=True)
     write_frame(confirmed, out / "confirmation.csv")
-    exhibits = [confirmation_table(dataset, confirmed), confirmation_plot(dataset.spec, confirmed)]
+    exhibits: list[Block] = [
+        confirmation_table(dataset, confirmed),
+        confirmation_plot(dataset.spec, confirmed),
+    ]
     write_exhibits(Document("Confirmation", exhibits, synthetic=dataset.spec.synthetic), out, Workers())
 
 

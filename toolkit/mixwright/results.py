@@ -6,7 +6,7 @@ from functools import cached_property
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pandas as pd
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from .stats.description import Description
     from .tables.table import Table
 
-Rows = str | PathLike[str] | pd.DataFrame
+Rows: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 # Each stage's result class, imported only when it is asked for.
 STAGES = {

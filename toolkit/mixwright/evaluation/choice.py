@@ -21,7 +21,7 @@ def choose(errors: Floats, names: list[str], groups: int) -> Floats:
     """
     loss = _loss(errors, names, groups)
     tenths = _descend(loss, list(range(len(names))), len(names))
-    while len(members := list(np.flatnonzero(tenths))) > 1:
+    while len(members := np.flatnonzero(tenths).tolist()) > 1:
         fewer = np.array([_descend(loss, [m for m in members if m != out], len(names)) for out in members])
         if loss(tenths) < (1 - LEAST_GAIN) * loss(fewer).min():
             break

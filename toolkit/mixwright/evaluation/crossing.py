@@ -69,10 +69,8 @@ def cross(plan: Plan, workers: Workers) -> Records:
 def tuner_for(plan: Plan, name: str, method: str) -> Tuner | None:
     settings = plan.settings
     fixed = tuple(settings.options.get(name, ()))
-    budget: dict[str, Any] = {"ga": {"ga": settings.ga}, "optuna": {"trials": settings.trials}}.get(
-        method, {}
-    )
-    tuner = Tuner(method, fixed, seed=plan.seed, **budget)
+    trials, ga = settings.trials if method == "optuna" else None, settings.ga if method == "ga" else None
+    tuner = Tuner(method, fixed, trials or 0, ga, plan.seed)
     return tuner if tuner.applies_to(plan.models[name]) else None
 
 

@@ -15,7 +15,7 @@ from ..workers import Workers
 from .folds import Split
 from .steadiness import swing
 from .tuners import Tuner
-from .tuning import Objective, fit_on, with_options
+from .tuning import Objective, training_of, with_options
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ def _outcome(job: Job) -> Outcome:
         objective = Objective(job.model, job.data, job.split, job.tuner.space(job.model))
         job.tuner.search(objective)
         options, inner, fits = objective.best, objective.out_of_fold(), objective.fits + 1
-    fit = fit_on(with_options(job.model, options), job.data, job.split)
+    fit = with_options(job.model, options).train(training_of(job.data, job.split))
     wanted = ~job.split.train | job.keeps_fit
     predicted = np.full(job.data.Y.shape, np.nan)
     predicted[wanted] = fit.surrogate.predict(job.data.X[wanted])

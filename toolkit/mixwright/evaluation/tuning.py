@@ -7,20 +7,20 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..models.base import Fit, Model, Training
+from ..models.base import Model, Training
 from ..models.space import Dimension
 from .folds import Split
 
 Options = dict[str, Any]
 
 
-def fit_on(model: Model, data: Training, split: Split) -> Fit:
-    """The one place where rows reach a model: it is handed the training rows and no others."""
+def training_of(data: Training, split: Split) -> Training:
+    """The one way that rows reach a model. It holds no test row."""
     measured = ~np.isnan(data.Y).all(axis=1)
     train = data.take(split.train & measured)
     if split.validation is not None and (split.validation & measured).any():
         train = Training(train.schema, train.X, train.Y, train.groups, data.take(split.validation & measured))
-    return model.train(train)
+    return train
 
 
 def with_options(model: Model, options: Options) -> Model:
@@ -50,8 +50,8 @@ class Objective:
         done = self.tried.setdefault(tuple(options.items()), [])
         for index, fold in enumerate(self.folds):
             if index == len(done):
-                fit = fit_on(with_options(self.model, options), self.data, fold)
-                predicted = fit.surrogate.predict(self.data.X[fold.test])
+                model = with_options(self.model, options)
+                predicted = model.trial(training_of(self.data, fold), self.data.X[fold.test])
                 errors = ((predicted - self.data.Y[fold.test]) ** 2 / self.variance)[
                     ~np.isnan(self.data.Y[fold.test])
                 ]

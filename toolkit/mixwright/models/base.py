@@ -60,6 +60,10 @@ class Model(MultiOutputMixin, RegressorMixin, BaseEstimator):
         """Fit to one response, or to all of them if the model is joint. It changes nothing in `self`."""
         raise NotImplementedError
 
+    def trial(self, data: Training, X: Floats) -> Floats:
+        """Predictions for `X` by a fit that is then thrown away, as in tuning."""
+        return self.train(data).surrogate.predict(X)
+
     def summary(self, rows: int) -> str:
         """What a methods section says about the model besides its options, for a table of this size."""
         return self.about

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Floats
 from .base import Fit, Model, Training
 from .encoding import Encoding, location_and_scale
 from .forms import Trees
@@ -46,6 +47,15 @@ class Boosting(Model):
         self.random_state = random_state
 
     def train(self, data: Training) -> Fit:
+        booster, encoding, centre, scale = self._boosted(data)
+        return Fit(Surrogate.of(encoding, booster_trees(booster), centre, scale))
+
+    def trial(self, data: Training, X: Floats) -> Floats:
+        """Reading the trees out of the booster would add a third to the time."""
+        booster, encoding, centre, scale = self._boosted(data)
+        return centre + scale * booster.inplace_predict(encoding.apply(X))[:, None]
+
+    def _boosted(self, data: Training) -> tuple[Any, Encoding, Floats, Floats]:
         import xgboost
 
         encoding = Encoding.fit(data.X, data.schema.counts)
@@ -55,7 +65,7 @@ class Boosting(Model):
         booster = xgboost.Booster({**options, "base_score": 0.0, "nthread": 1}, [table])
         for step in range(self.n_estimators):
             booster.update(table, step)
-        return Fit(Surrogate.of(encoding, booster_trees(booster), centre, scale))
+        return booster, encoding, centre, scale
 
 
 def booster_trees(booster: Any) -> Trees:

@@ -58,10 +58,11 @@ class Forest(Model):
         limits = (self.max_depth or n, self.min_samples_split, self.min_samples_leaf)
         trees = []
         for _ in range(self.n_estimators):
-            if self.random_thresholds:
-                weight, draws = np.ones(n), random.random((d, n))
-            else:
-                weight, draws = np.bincount(random.integers(n, size=n), minlength=n) * 1.0, np.empty((d, 0))
+            drawn = np.arange(n) if self.random_thresholds else random.integers(n, size=n)
+            weight, draws = (
+                np.bincount(drawn, minlength=n) * 1.0,
+                random.random((d, n * self.random_thresholds)),
+            )
             trees.append(grow(columns, order, y, weight, draws, random.permutation(d), *limits))
         return Fit(Surrogate.of(encoding, Trees.joined(trees, 1 / len(trees)), np.zeros(1), np.ones(1)))
 

@@ -11,20 +11,17 @@ from .networks import NETWORKS
 from .polynomial import Linear, Mean, Quadratic
 from .support_vectors import SupportVectors
 
-MODELS: dict[str, type[Model]] = {
-    model.name: model
-    for model in (
-        Mean,
-        Linear,
-        Quadratic,
-        GaussianProcess,
-        SupportVectors,
-        Forest,
-        ExtraTrees,
-        Boosting,
-        *NETWORKS,
-    )
-}
+_CLASSES: list[type[Model]] = [
+    Mean,
+    Linear,
+    Quadratic,
+    GaussianProcess,
+    SupportVectors,
+    Forest,
+    ExtraTrees,
+    Boosting,
+]
+MODELS = {model.name: model for model in [*_CLASSES, *NETWORKS]}
 
 
 def make(name: str, **options: Any) -> Any:
