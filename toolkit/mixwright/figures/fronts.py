@@ -101,25 +101,33 @@ def _front_3d(spec: Spec, front: pd.DataFrame, names: list[str]) -> Figure:
     return figure
 
 
-def parallel_plot(spec: Spec, front: pd.DataFrame, names: Sequence[str] = ()) -> Plot:
-    """One line for each recipe, across `names`: by default all the study's variables that are present."""
+def parallel_plot(
+    spec: Spec, front: pd.DataFrame, names: Sequence[str] = (), colour: str | None = None
+) -> Plot:
+    """One line for each recipe, across `names`: by default all the study's variables that are present.
+
+    The lines are grey, or shaded by the numeric column `colour`.
+    """
     names = names or [name for name in (*spec.factors, *spec.responses, *spec.formulas) if name in front]
     caption = (
         "Parallel coordinates of the front. Each line is a recipe, and each axis spans the front's own range."
     )
-    draw = partial(_parallel, spec, front.reset_index(drop=True), list(names))
+    draw = partial(_parallel, spec, front.reset_index(drop=True), list(names), colour)
     return Plot("front-parallel", caption, draw, synthetic=spec.synthetic)
 
 
-def _parallel(spec: Spec, front: pd.DataFrame, names: list[str]) -> Figure:
+def _parallel(spec: Spec, front: pd.DataFrame, names: list[str], colour: str | None) -> Figure:
     figure, (panel,) = panels(1, height=3.6 if len(names) > 8 else 2.9)
     heights = np.column_stack(
         [_axis(panel, place, front[name], len(names)) for place, name in enumerate(names)]
     )
     lines = [np.column_stack([np.arange(len(names)), row]) for row in heights]
-    panel.add_collection(
-        LineCollection(lines, colors=GREY, linewidths=0.5, alpha=0.35 if len(front) < 300 else 0.1)
-    )
+    if colour:
+        shaded = LineCollection(lines, array=front[colour], linewidths=0.5, alpha=0.6)
+        figure.colorbar(panel.add_collection(shaded), label=axis_label(spec.heading(colour), 36), pad=0)
+    else:
+        alpha = 0.35 if len(front) < 300 else 0.1
+        panel.add_collection(LineCollection(lines, colors=GREY, linewidths=0.5, alpha=alpha))
     for row, style in _marked(spec, front):
         panel.plot(heights[row.name], linewidth=1.5, markersize=4, **style)
     _name_axes(panel, [spec.heading(name) for name in names])

@@ -1,0 +1,1 @@
+"""What the three papers' pages compute. The toolkit itself knows no paper."""
