@@ -125,7 +125,6 @@ class Study:
             if stage in stages or (stage == "compare" and needs_models):
                 if reason := self._why_skipped(stage):
                     skipped[stage] = reason
-                    self.workers.say(reason)
                 else:
                     done[stage] = getattr(self, stage)()
         return Results.of(self.dataset, done, skipped)

@@ -11,6 +11,9 @@ from ..models.surrogate import Surrogate
 from ..stats.domain import Domain
 from ..study.schema import Schema
 
+# A search seeks out its model's errors, which grow faster than the distance from the data does.
+WIDENING = 1.5
+
 
 @dataclass(frozen=True)
 class Band:
@@ -31,7 +34,7 @@ class Band:
         return cls(float(np.quantile(scores, level)), reach)
 
     def half_width(self, distances: Floats) -> Floats:
-        return self.width * np.maximum(1.0, distances / self.reach)
+        return self.width * np.maximum(1.0, distances / self.reach) ** WIDENING
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import shutil
+import tempfile
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from filelock import SoftFileLock
+from filelock import FileLock
 
 from ..errors import MixwrightError
 from .folder import FORMAT, read_manifest
@@ -53,7 +54,7 @@ def replacing(out: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
     out = out.resolve()
     new, old = _beside(out, "new"), _beside(out, "old")
     out.parent.mkdir(parents=True, exist_ok=True)
-    with SoftFileLock(_beside(out, "lock"), timeout=300):  # It takes over the lock of a run that was killed.
+    with _lock(out):
         _recover(out, old)
         check_destination(out)
         shutil.rmtree(new, ignore_errors=True)
@@ -72,6 +73,12 @@ def replacing(out: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
         finally:
             _recover(out, old)
             shutil.rmtree(new, ignore_errors=True)
+
+
+def _lock(out: Path) -> FileLock:
+    """The system frees it when a run is killed. Its file stays, so it is kept out of the user's folders."""
+    name = hashlib.sha256(os.fsencode(Path.home()) + os.fsencode(out)).hexdigest()[:20]
+    return FileLock(Path(tempfile.gettempdir(), f"mixwright-{name}.lock"))
 
 
 def _recover(out: Path, old: Path) -> None:

@@ -22,4 +22,4 @@ def audit_table(findings: pd.DataFrame, agreements: bool = True) -> Table:
         f"{tally}. Each printed number stands for every value that rounds to it. A disagreement says that "
         "the numbers do not fit together, and not which of them is wrong or why."
     )
-    return Table("audit", "Checks of the printed tables.", frame, columns, note, group="heading")
+    return Table("audit", "Checks of the printed tables", frame, columns, note, group="heading")

@@ -36,7 +36,7 @@ def summary_table(summary: pd.DataFrame, label: Label = str) -> Table:
     note = "SD is the sample standard deviation."
     if "q1" in summary:
         note += " Q1 and Q3 are the quartiles, interpolated linearly."
-    return Table("summary", "Summary statistics.", _labelled(summary, label, "variable"), columns, note)
+    return Table("summary", "Summary statistics", _labelled(summary, label, "variable"), columns, note)
 
 
 def levels_table(levels: pd.DataFrame, label: Label = str) -> Table:
@@ -46,7 +46,7 @@ def levels_table(levels: pd.DataFrame, label: Label = str) -> Table:
         Column("n", "Rows", kind="count"),
         Column("share", "Share", unit="%", decimals=1),
     ]
-    return Table("levels", "Rows at each level of each category.", frame, columns, group="variable")
+    return Table("levels", "Rows at each level of each category", frame, columns, group="variable")
 
 
 def correlation_table(pairs: pd.DataFrame, label: Label = str, method: str = "pearson") -> Table:
@@ -60,11 +60,11 @@ def correlation_table(pairs: pd.DataFrame, label: Label = str, method: str = "pe
         Column("variable", "Variable", kind="text"),
         *(Column(key, key, decimals=decimals) for key in keys[:-1]),
     ]
-    caption = f"{method.capitalize()} correlations."
+    caption = f"{method.capitalize()} correlations"
     return Table(f"{method}-matrix", caption, frame, columns, _sizes(pairs) if "n" in pairs else "")
 
 
-def pairs_table(pairs: pd.DataFrame, label: Label = str, caption: str = "Correlations.") -> Table:
+def pairs_table(pairs: pd.DataFrame, label: Label = str, caption: str = "Correlations") -> Table:
     """A row for each pair of a `correlations` frame: the first method with its tests, then the others."""
     first, *others = pairs["method"].unique()
     frame = pairs[pairs["method"] == first]
@@ -106,7 +106,7 @@ def pca_table(
     note = "From the correlation matrix. Each column of loadings has length 1, and its sign is arbitrary."
     if len(components) > most:
         note += f" The first {most} of {len(components)} components are shown."
-    caption = f"Principal components of the {of}."
+    caption = f"Principal components of the {of}"
     return Table(f"pca-{of}", caption, frame, columns, f"n = {n}. {note}" if n else note, group="part")
 
 
@@ -115,7 +115,7 @@ def inflation_table(inflation: pd.DataFrame, label: Label = str) -> Table:
     note = "VIF is 1/(1 − R²) of a factor regressed on the others; 1 means that it varies independently."
     if (inflation["df"] > 1).any():
         note += " For a category it is the generalised VIF to the power 1/(levels − 1)."
-    return Table("inflation", "Variance inflation.", _labelled(inflation, label, "factor"), columns, note)
+    return Table("inflation", "Variance inflation", _labelled(inflation, label, "factor"), columns, note)
 
 
 def replicates_table(replicates: pd.DataFrame, label: Label = str) -> Table:
@@ -132,7 +132,7 @@ def replicates_table(replicates: pd.DataFrame, label: Label = str) -> Table:
         "the response, since no model of these factors can predict that scatter."
     )
     frame = _labelled(replicates, label, "response")
-    return Table("replicates", "Scatter between replicates.", frame, columns, note)
+    return Table("replicates", "Scatter between replicates", frame, columns, note)
 
 
 def anova_table(anova: pd.DataFrame, surfaces: pd.DataFrame, label: Label = str) -> Table:
@@ -143,7 +143,7 @@ def anova_table(anova: pd.DataFrame, surfaces: pd.DataFrame, label: Label = str)
         Column("source", "Source", kind="text"),
         Column("df", "df", kind="count"),
         Column("ss", "Sum of squares", scale="group"),
-        Column("ms", "Mean square", scale="group", missing=""),
+        Column("ms", "Mean square", scale="row", missing=""),
         Column("f", "F", decimals=2, missing=""),
         Column("p", "p", kind="p", missing=""),
         *([Column("p_rows", "p, rows independent", kind="p", missing="")] if grouped else []),
@@ -153,7 +153,7 @@ def anova_table(anova: pd.DataFrame, surfaces: pd.DataFrame, label: Label = str)
         note += " F and p allow for an error shared within each group; the last column is the textbook test."
     if (anova["source"] == "lack of fit").any():
         note += " Lack of fit is tested against pure error."
-    caption = "Analysis of variance of the response surfaces."
+    caption = "Analysis of variance of the response surfaces"
     return Table("anova", caption, frame, columns, note, group="response")
 
 
@@ -171,7 +171,7 @@ def surfaces_table(surfaces: pd.DataFrame, label: Label = str) -> Table:
         Column("sd", "Residual SD", scale="row"),
     ]
     note = "These R² describe the fit to the same rows, and so overstate how well new rows are predicted."
-    return Table("surfaces", "Response surfaces fitted by least squares.", frame, columns, note)
+    return Table("surfaces", "Response surfaces fitted by least squares", frame, columns, note)
 
 
 def coefficients_table(coefficients: pd.DataFrame, label: Label = str) -> Table:
@@ -186,7 +186,7 @@ def coefficients_table(coefficients: pd.DataFrame, label: Label = str) -> Table:
     note = "Each numeric factor is coded from −1 to 1 over its studied range."
     if coefficients["level"].ne("").any():
         note += " A category's effects sum to zero, so that of its last level is minus the sum of the rest."
-    caption = "Coefficients of the response surfaces."
+    caption = "Coefficients of the response surfaces"
     return Table("coefficients", caption, frame, columns, note, group="response")
 
 

@@ -13,7 +13,7 @@ from ...tables import comparison as tables
 from ...tables.numbers import number
 from ...tables.protocol import TUNING
 from ..blocks import Block, Bullets, Heading, Paragraph, Ref, Section, Strong, paragraph
-from ..words import listed
+from ..words import listed, with_unit
 from .advice import SERIOUS, advice
 from .compare_methods import methods
 
@@ -65,20 +65,14 @@ def _weaker(result: Comparison) -> list[str]:
 
 
 def _finding(spec: Spec, result: Comparison, row: Any) -> Paragraph:
-    name, unit = Strong(spec.label(row.response)), f" {spec.unit(row.response)}".rstrip()
+    name, r2 = Strong(spec.label(row.response)), number(row.r2, 3 if row.r2 > 0.99 else 2)
+    rmse, p95 = (with_unit(number(error), spec.unit(row.response)) for error in (row.rmse, row.p95))
     if not row.skilful:
-        return paragraph(
-            name,
-            f" could not be shown to be predicted better than by its mean (R² = {number(row.r2, 2)}, RMSE "
-            f"{number(row.rmse)}{unit}). Do not rely on what follows about it.",
-        )
+        verdict = f" has no model that was shown to beat its mean (R² = {r2}, RMSE {rmse})."
+        return paragraph(name, f"{verdict} Do not rely on what follows about it.")
     grade = next(word for least, word in GRADES if row.r2 >= least)
-    model = result.models[row.response][row.model].label
-    return paragraph(
-        name,
-        f" is predicted {grade}: R² = {number(row.r2, 3 if row.r2 > 0.99 else 2)}, with an RMSE of "
-        f"{number(row.rmse)}{unit} and 95% of errors within {number(row.p95)}{unit}. Model: {model}.",
-    )
+    verdict = f" is predicted {grade}: R² = {r2}, with an RMSE of {rmse} and 95% of errors within {p95}."
+    return paragraph(name, f"{verdict} Model: {result.models[row.response][row.model].label}.")
 
 
 def _not_modelled(spec: Spec, frame: pd.DataFrame) -> list[Block]:

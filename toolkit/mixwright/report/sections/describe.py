@@ -88,7 +88,7 @@ def _correlations(spec: Spec, result: Description) -> list[Block]:
         return []
     strongest = pearson.sort_values("r", key=abs, ascending=False, kind="stable").head(MOST_PAIRS)
     shown = strongest[["x", "y"]].merge(pairs).rename(columns={"x": "y", "y": "x"})
-    table = tables.pairs_table(shown, spec.label, "The strongest correlations with a response.")
+    table = tables.pairs_table(shown, spec.label, "The strongest correlations with a response")
     plot = figures.correlation_heat_map(pairs, spec.label)
     clear = int((pearson["p_holm"] < LEVEL).sum())
     text = paragraph(

@@ -14,7 +14,7 @@ from ...tables import designs
 from ...tables.numbers import notation, number, percent
 from ...tables.table import Table
 from ..blocks import Block, Heading, Paragraph, Ref, Section, Strong, paragraph
-from ..words import counted, listed
+from ..words import counted, listed, with_unit
 from .design_methods import aims, methods
 
 
@@ -50,14 +50,14 @@ def _responses(spec: Spec, recipe: pd.Series) -> list[str]:
 
 def _setting(spec: Spec, name: str, value: str | float) -> str:
     text = value if isinstance(value, str) else number(value, decimals_of(value))
-    return f"{spec.label(name)} {text} {spec.unit(name)}".strip()
+    return f"{spec.label(name)} = {with_unit(text, spec.unit(name))}"
 
 
 def _outcome(spec: Spec, name: str, recipe: pd.Series) -> str:
     ends = [recipe[f"{name} {side}"] for side in ("low", "high")] if name in spec.responses else []
     text = notation([recipe[name], *ends]).text
     interval = f" ({text(ends[0])} to {text(ends[1])})" if ends else ""
-    return f"{spec.label(name)} {text(recipe[name])} {spec.unit(name)}".strip() + interval
+    return f"{spec.label(name)} = {with_unit(text(recipe[name]), spec.unit(name))}{interval}"
 
 
 def _near_limits(spec: Spec, recipe: pd.Series) -> str:
