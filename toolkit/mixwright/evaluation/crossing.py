@@ -98,7 +98,8 @@ def _scoring_jobs(plan: Plan, contender: Contender, whole: Outcome) -> list[Job]
     model, tuner = contender.model, contender.tuner
     if not plan.settings.nested:
         model, tuner = with_options(model, whole.options), None
-    inner = [] if tuner else [replace(fold, repeat=0) for split in plan.splits for fold in split.inner]
+    rival = contender.tuning != plan.settings.tuning  # It is only scored, and takes no part in `auto`.
+    inner = [] if tuner or rival else [replace(fold, repeat=0) for each in plan.splits for fold in each.inner]
     return [Job(model, contender.data, split, tuner) for split in (*plan.splits, *inner)]
 
 
@@ -111,7 +112,7 @@ def _record(plan: Plan, whole: Outcome, scored: list[Outcome], column: int) -> R
         outer[index, split.test] = outcome.predicted[split.test, column]
         if outcome.inner is not None:
             inner[index] = outcome.inner[:, column]
-        else:
+        elif len(scored) > count:
             for fold in split.inner:
                 inner[index, fold.test] = next(rest).predicted[fold.test, column]
     fit, counted = whole.fit, [*scored[:count], whole]
