@@ -59,7 +59,8 @@ class PaperPage:
             records = paragraph(
                 Strong("The records are synthetic."),
                 f" The paper's own are not available, so its method runs on {rows} of stand-in data. Such "
-                "results show the method at work and say nothing about the paper. Put the real records in ",
+                "results show the method at work and say nothing about the paper. Where they resemble its "
+                "trends, the stand-ins were made so. Put the real records in ",
                 place,
                 ", and the labels and verdicts change.",
             )
@@ -73,7 +74,8 @@ class PaperPage:
 
     def audit(self) -> None:
         findings = mw.audit(*sorted((DATA / "printed" / self.paper.name).glob("*.csv")))
-        table = self._block(audit_table(findings, agreements=False))
+        checked = findings[findings["check"] != "table"]  # Those say only that no check applies to a file.
+        table = self._block(audit_table(checked, agreements=False))
         text = " lists the checks that the printed numbers do not clearly pass. They use no records."
         self._page.show(paragraph(Ref(table), text), table)
 

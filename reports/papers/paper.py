@@ -47,7 +47,8 @@ class Paper:
 
     @cached_property
     def results(self) -> mw.Results:
-        return self.study.run()
+        has_goals = any(response.goal for response in self.spec.responses.values())
+        return self.study.run(only=None if has_goals else "describe,compare,explain")
 
     @cached_property
     def plan(self) -> Plan:

@@ -1,11 +1,14 @@
 """Comparisons that the two SBS papers share."""
 
+from collections.abc import Callable
 from itertools import combinations
 
 from .paper import Paper
-from .sbs import TARGETS, factorial
+from .sbs import SETTINGS, TARGETS, factorial
 from .side_by_side import SideBySide, singly
 from .values import Claim, Value, exact
+
+EITHER_SD = "Our SD divides by n − 1, unless only dividing by n gives the printed one."
 
 
 def target_correlations(paper: Paper) -> SideBySide:
@@ -18,8 +21,14 @@ def target_correlations(paper: Paper) -> SideBySide:
     return SideBySide("correlations", "Pearson correlations between the targets.", "Pair", singly(values))
 
 
-def design_sd(text: str, name: str) -> Value:
-    """Neither paper says whether its SDs divide by n or by n − 1, so either may agree."""
-    column, claim = factorial()[name], Claim(text)
-    allowed = [sd for sd in (column.std(ddof=0), column.std()) if claim.allows(sd, sd)]
-    return exact(claim, float([*allowed, column.std()][0]))
+def statistics(
+    paper: Paper, name: str, texts: dict[str, str], compare: Callable[..., Value]
+) -> dict[str, Value]:
+    """A column's Min, Max, Mean and SD. Without real records, those of a setting follow from the design."""
+    column = paper.frame[name]
+    if name in SETTINGS and paper.spec.synthetic:
+        column, compare = factorial()[name], exact
+    sds = [column.std(), column.std(ddof=0)]
+    sd = next((own for own in sds if Claim(texts["SD"]).allows(own, own)), sds[0])
+    ours = {"Min": column.min(), "Max": column.max(), "Mean": column.mean(), "SD": sd}
+    return {header: compare(text, float(ours[header])) for header, text in texts.items()}

@@ -10,7 +10,6 @@ from mixwright.tables import Column, Table
 
 from .values import Status, Value
 
-
 Rows = Mapping[Any, Mapping[str, Value]]  # By label, or by row group and label.
 
 
@@ -66,15 +65,18 @@ class SideBySide:
 
 
 def status_of(row: Mapping[str, Value]) -> str:
-    """The row's commonest status, then each other one after the columns that have it."""
+    """Where a row's statuses differ, each names its columns."""
     found: dict[str, list[str]] = {}
     for header, value in row.items():
         if value.status != Status.UNAVAILABLE:  # The cell itself says so.
             found.setdefault(value.status.value, []).append(header)
     if not found:
         return next(iter(row.values())).source or Status.UNAVAILABLE.value
-    usual, *others = sorted(found, key=lambda status: -len(found[status]))
-    return "; ".join([usual, *(f"{', '.join(found[status])}: {status}" for status in others)])
+    if len(found) == 1:
+        return next(iter(found))
+    return "; ".join(
+        f"{status} ({', '.join(h.split(' (')[0] for h in own)})" for status, own in found.items()
+    )
 
 
 def cellwise(printed: pd.DataFrame, ours: Iterable[Iterable[Any]], compare: Callable[..., Value]) -> dict:

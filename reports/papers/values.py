@@ -8,8 +8,7 @@ from enum import StrEnum
 from itertools import product
 from typing import NamedTuple
 
-from mixwright.auditing.printed import parse
-from mixwright.tables.numbers import number
+from mixwright.tables.numbers import notation, number
 
 from .printed import read
 
@@ -45,13 +44,12 @@ class Claim:
         return bool(bounds.get(self.qualifier, claimed.meets(low, high)))
 
     def alike(self, ours: float | str) -> str:
-        """Our value with the printed decimals. Beside a bound or nothing, it keeps its own."""
+        """Our value with the printed decimals, and at least three digits."""
         if isinstance(ours, str):
             return ours
-        if self.qualifier or not parse(self.text):
-            return number(ours, 4 if 0.9 < ours < 1 else None)
-        decimals = len(self.text.rstrip("%").partition(".")[2])
-        return number(ours, decimals if float(ours).is_integer() else max(decimals, 1))
+        if self.qualifier or not self.text:
+            return number(ours)
+        return number(ours, max(len(self.text.partition(".")[2]), notation([ours]).decimals))
 
 
 class Value(NamedTuple):
@@ -91,13 +89,15 @@ def fits(claim: Claim, ours: float | str) -> bool:
     if isinstance(ours, str):
         return claim.text == ours
     if claim.qualifier or not isinstance(ours, int):
-        return not math.isnan(ours) and claim.allows(ours, ours)
+        return claim.allows(ours, ours)
     return read(claim.text).value == ours  # A count is not rounded.
 
 
 def from_records(printed: str | Claim, ours: float | str, synthetic: bool, calibrated: bool = False) -> Value:
     """Stand-in records earn no verdict. `calibrated` says that they were made to match this value."""
     claim = claim_of(printed)
+    if not isinstance(ours, str) and math.isnan(ours):  # The records lack it.
+        return quoted(claim.text)
     if not claim.text:
         status = Status.UNAVAILABLE
     elif synthetic:

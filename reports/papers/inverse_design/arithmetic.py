@@ -55,7 +55,7 @@ def validation(paper: Paper) -> SideBySide:
     rows = {}
     for key, (predicted, measured, error) in printed_validation(paper).iterrows():
         ours = recomputed(error, _deviation, predicted, measured) if measured else quoted("")
-        rows[key] = {"Measured": quoted(measured), "Relative error (%)": ours}
+        rows[key] = {"Measured": quoted(measured), "Error (%)": ours}
     note = "Errors are those of the predictions in the printed Table 3, over these measurements."
     return SideBySide("validation", "The laboratory's validation.", "Target", rows, note)
 

@@ -4,9 +4,8 @@ import pandas as pd
 
 from ..paper import Paper
 from ..sbs import LEVELS, MATERIALS, MICROSTRUCTURE, SETTINGS, TARGETS, factorial
-from ..sbs_tables import design_sd, target_correlations
+from ..sbs_tables import EITHER_SD, statistics, target_correlations
 from ..side_by_side import SideBySide, cellwise, singly
-from ..values import Value, exact
 from .arithmetic import gains, literature, statements, validation
 from .computed import ROLES, spread_map, validation_errors
 from .settings import network, search
@@ -45,23 +44,11 @@ def domain(paper: Paper) -> SideBySide:
     for (label, (role, span, moments)), name in zip(paper.printed("table-5").iterrows(), names, strict=True):
         if name not in MATERIALS:
             ends, mean = span.split("~"), moments.split(" ± ")
-            rows[role, label] = _statistics(paper, name, dict(zip(_STATISTICS, [*ends, *mean], strict=True)))
-    materials = "; ".join(f"{name}: {', '.join(paper.dataset.schema.levels[name])}" for name in MATERIALS)
-    note = (
-        f"n = {len(paper.frame)}. The scenarios are the combinations of {materials}. For the decision "
-        "variables, an SD may divide by n or by n − 1, since the paper does not say which."
-    )
+            texts = dict(zip(("Min", "Max", "Mean", "SD"), [*ends, *mean], strict=True))
+            rows[role, label] = statistics(paper, name, texts, paper.calibrated)
+    materials = " and ".join(f"{name} ({', '.join(paper.dataset.schema.levels[name])})" for name in MATERIALS)
+    note = f"n = {len(paper.frame)}. The scenarios combine the levels of {materials}. {EITHER_SD}"
     return SideBySide("domain", "Roles and statistics of the variables.", "Variable", rows, note, "5")
-
-
-_STATISTICS = {"Min": "min", "Max": "max", "Mean": "mean", "SD": "std"}
-
-
-def _statistics(paper: Paper, name: str, texts: dict[str, str]) -> dict[str, Value]:
-    if name in SETTINGS:
-        ours = {h: exact(texts[h], float(factorial()[name].agg(how))) for h, how in _STATISTICS.items()}
-        return ours | {"SD": design_sd(texts["SD"], name)}
-    return {h: paper.calibrated(texts[h], paper.frame[name].agg(how)) for h, how in _STATISTICS.items()}
 
 
 def stability(paper: Paper) -> SideBySide:

@@ -1,13 +1,17 @@
 """The figures, by the paper's numbers."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 import mixwright as mw
+from mixwright.explanation.stored import Explanations
 from mixwright.figures import charts, shap_values
 from mixwright.figures.comparison import models_against_measured, tuning_scores
 from mixwright.figures.description import correlation_heat_map
 from mixwright.figures.explanation import importance_plot, partial_dependence_plot
 from mixwright.figures.style import Plot
+from mixwright.models import label
 from mixwright.tables.protocol import TUNING
 
 from ..page import numbered
@@ -51,34 +55,40 @@ def tuning(paper: Paper) -> Plot:
 
 
 def importance(paper: Paper) -> list[Plot]:
-    return [
-        numbered(
-            paper,
-            importance_plot(paper.dataset, paper.results.explanations, [name]),
-            number,
-            _lead(paper, name),
-        )
-        for number, name in enumerate(TARGETS, start=9)
-    ]
+    return _for_each_target(paper, importance_plot, 9)
 
 
 def dependence(paper: Paper) -> Plot:
-    return numbered(
-        paper, shap_values.dependence([paper.results.explanation(name) for name in TARGETS[:2]]), 13
-    )
+    return _of_the_best(paper, shap_values.dependence, TARGETS[:2], 13)
 
 
 def forces(paper: Paper) -> Plot:
-    return numbered(paper, shap_values.force([paper.results.explanation(name) for name in TARGETS]), 14)
+    return _of_the_best(paper, shap_values.force, TARGETS, 14)
 
 
 def partial_dependence(paper: Paper) -> list[Plot]:
-    explained = (paper.dataset, paper.results.explanations)
-    return [
-        numbered(paper, partial_dependence_plot(*explained, [name]), number, _lead(paper, name))
-        for number, name in enumerate(TARGETS, start=15)
-    ]
+    return _for_each_target(paper, partial_dependence_plot, 15)
 
 
-def _lead(paper: Paper, response: str) -> str:
-    return f"{paper.spec.label(response)}. In use: {paper.results.explanations.how(response).label}."
+def _for_each_target(paper: Paper, build: Callable[..., Plot], first: int) -> list[Plot]:
+    plots = []
+    for number, name in enumerate(TARGETS, start=first):
+        model = _best(paper, name)
+        lead = f"{paper.spec.label(name)}. The model in use is the best of the four: {label(model)}."
+        plots.append(numbered(paper, build(paper.dataset, _explained(paper, model), [name]), number, lead))
+    return plots
+
+
+def _of_the_best(paper: Paper, build: Callable[..., Plot], names: list[str], number: int) -> Plot:
+    each = [_explained(paper, _best(paper, name)).explanation(paper.dataset, name) for name in names]
+    return numbered(paper, build(each), number, "Each target's best model.")
+
+
+def _best(paper: Paper, response: str) -> str:
+    return str(fold_means(paper)["r2"][response].idxmax())
+
+
+@cache
+def _explained(paper: Paper, model: str) -> Explanations:
+    """With that model in use. Its fits come from the cache."""
+    return paper.variant(compare={"use": model}).explain()

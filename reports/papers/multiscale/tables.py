@@ -11,15 +11,14 @@ from mixwright.tables.protocol import protocol_note, sample_note
 
 from ..page import numbered
 from ..paper import Paper
-from ..sbs import LEVELS, MICROSTRUCTURE, SETTINGS, TARGETS, factorial
-from ..sbs_tables import design_sd, target_correlations
+from ..sbs import LEVELS, MICROSTRUCTURE, SETTINGS, TARGETS
+from ..sbs_tables import EITHER_SD, statistics, target_correlations
 from ..side_by_side import SideBySide, cellwise, singly
-from ..values import Status, Value, exact, judged, setting
+from ..values import Status, Value, judged, setting
 from .arithmetic import best_models, statements
 from .names import MODELS, OPTIONS, TUNINGS
 
 _CASES = pd.MultiIndex.from_product([TARGETS, list(MODELS.values())])
-_STATISTICS = {"Mean": "mean", "SD": "std", "Min": "min", "Max": "max"}
 
 
 def fold_means(paper: Paper) -> pd.DataFrame:
@@ -92,14 +91,9 @@ def outputs(paper: Paper) -> SideBySide:
 def summary(paper: Paper) -> SideBySide:
     table, rows = paper.printed("table-5"), {}
     for (_, row), name in zip(table.iterrows(), [*SETTINGS[1:], *MICROSTRUCTURE, *TARGETS], strict=True):
-        texts = dict(zip(_STATISTICS, row.iloc[1:], strict=True))
-        if name in SETTINGS and paper.spec.synthetic:
-            own = {h: exact(texts[h], float(factorial()[name].agg(how))) for h, how in _STATISTICS.items()}
-            own["SD"] = design_sd(texts["SD"], name)
-        else:
-            own = {h: paper.ours(texts[h], paper.frame[name].agg(how)) for h, how in _STATISTICS.items()}
-        rows[paper.spec.heading(name)] = own
-    note = f"n = {len(paper.frame):,}."
+        texts = dict(zip(("Mean", "SD", "Min", "Max"), row.iloc[1:], strict=True))
+        rows[paper.spec.heading(name)] = statistics(paper, name, texts, paper.ours)
+    note = f"n = {len(paper.frame):,}. {EITHER_SD}"
     if paper.spec.synthetic:
         note += (
             " The shear settings are recomputed for equal shares of their three levels; unequal shares could "
@@ -176,14 +170,15 @@ def nested(paper: Paper) -> Table:
     keys = paper.spec.model_dump(include={"seed", "factors", "responses", "compare"}, exclude_none=True)
     keys["compare"] |= {"models": ["svr"], "options": {"svr": paper.spec.compare.options["svr"]}}
     keys["compare"] |= {"compare_tuning": [], "nested": True, "grouped": True}
-    strict = mw.Study(paper.frame, **keys).compare()
+    strict = mw.Study(paper.frame, group=list(LEVELS), **keys).compare()
     frames = {"The paper's protocol": paper.results.metrics, "Nested and grouped": strict.metrics}
     scores = {
         name: own.query("model == 'svr'").set_index("response")[["r2", "rmse"]]
         for name, own in frames.items()
     }
     frame = pd.concat(scores, axis=1).rename(index=paper.spec.heading, columns={"r2": "R²", "rmse": "RMSE"})
-    note = f"Pooled over the folds. On the right: {protocol_note(strict)}"
+    note = "Pooled over the folds. On the right, rows with the same six settings share a fold."
+    note += f" {protocol_note(strict)}"
     decimals = {column: 4 if column[1] == "R²" else 3 for column in frame}
     caption = "The support vector machine under a stricter protocol."
     return numbered(

@@ -12,7 +12,7 @@ from mixwright.tables.description import summary_table
 from ..page import numbered
 from ..paper import Paper
 from ..side_by_side import SideBySide, cellwise, singly
-from ..values import Status, Value, exact, quoted, recomputed
+from ..values import Status, Value, exact, quoted, recomputed, setting
 from .fits import SETS, split_scores
 from .recipes import FACTORS, ROLES, TARGETS, printed_block, printed_recipes, studied_ranges
 
@@ -95,7 +95,7 @@ def ten_fold(paper: Paper) -> Table:
 
 
 def excerpt(paper: Paper) -> Table:
-    frame = paper.frame[[*FACTORS, *TARGETS]].head(EXCERPT)
+    frame = paper.frame[[*FACTORS, *TARGETS]].head(EXCERPT).rename_axis("Row")
     units = {name: paper.spec.unit(name) for name in frame}
     table = mw.tables.table(
         frame, "The first records.", "The printed table is not available.", units=units, name="excerpt"
@@ -116,11 +116,9 @@ def records(paper: Paper) -> SideBySide:
         ):
             values[f"{word} {label}"] = paper.calibrated(text, own)
     fits = split_scores(paper, TARGETS[0], "Training")["R²"]
-    ours = {
-        "Training R2 of every model for the rutting factor": fits.min(),
-        "Non-dominated solutions": len(paper.results.designs),
-    }
-    values |= paper.statements(paper.ours, ours)
+    values |= paper.statements(paper.ours, {"Training R2 of every model for the rutting factor": fits.min()})
+    size = {"Non-dominated solutions": str(paper.spec.design.size)}
+    values |= paper.statements(lambda claim, ours: setting(claim.text, ours), size)
     return SideBySide("records", "Statements that rest on the records.", "Statement", singly(values))
 
 

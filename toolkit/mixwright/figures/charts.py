@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -93,14 +94,20 @@ def _sequence(measured: pd.Series, predicted: pd.DataFrame, quantity: str) -> Fi
 
 
 def _named_points(groups: dict[str, pd.DataFrame]) -> Figure:
-    figure, (panel,) = panels(height=3.0)
+    figure, (panel,) = panels(height=3.8)
     for (name, frame), style in zip(groups.items(), series(len(groups)), strict=True):
         panel.scatter(frame.iloc[:, 0], frame.iloc[:, 1], s=30, label=name, **style)
         panel.set(xlabel=axis_label(str(frame.columns[0]), 60), ylabel=axis_label(str(frame.columns[1]), 40))
-        # Labels take turns above and below, so that those of level neighbours stay apart.
-        for k, (label, x, y) in enumerate(frame.iloc[:, :2].sort_values(frame.columns[0]).itertuples()):
-            place = {"xytext": (0, -11 if k % 2 else 6), "textcoords": "offset points"}
-            panel.annotate(axis_label(str(label), 28, 1), (x, y), ha="center", fontsize=7, **place)
+    points = pd.concat([frame.iloc[:, :2].set_axis(["x", "y"], axis=1) for frame in groups.values()])
+    for (name, x, y), below in zip(points.itertuples(), _crowded(points), strict=True):
+        place: dict[str, Any] = {"xytext": (0, -11 if below else 6), "textcoords": "offset points"}
+        panel.annotate(axis_label(str(name), 28, 1), (x, y), ha="center", fontsize=7, **place)
     panel.margins(0.12)
     legend_below(figure, panel)
     return figure
+
+
+def _crowded(points: pd.DataFrame) -> np.ndarray:
+    """Whether a point is level with a close one on its left, whose label then takes the room above."""
+    dx, dy = (np.subtract.outer(own, own) / (np.ptp(own) or 1) for own in points.to_numpy(dtype=float).T)
+    return np.asarray(((dx > 0) & (dx < 0.25) & (np.abs(dy) < 0.05)).any(axis=1))
