@@ -9,12 +9,12 @@ CREATE := $(if $(filter micromamba,$(TOOL)),create,env create)
 .PHONY: setup report test lint test-python test-install test-r bench
 .NOTPARALLEL:
 
-setup: .conda/.python
+setup: .conda/.python .conda/.shapviz .conda/.r-package
 
 report: setup
 	$(RUN) quarto render reports/
 
-test: lint test-install test-python
+test: lint test-install test-python test-r
 
 lint: setup
 	$(RUN) ruff check .
@@ -26,6 +26,11 @@ test-python: setup
 
 test-install: setup
 	$(RUN) pytest tests/install/test_wheel.py
+
+# R CMD check runs the testthat tests.
+test-r: setup
+	$(RUN) Rscript r/tools/lint.R
+	$(RUN) Rscript r/tools/check.R
 
 # For some only: make bench ONLY="tuning search"
 bench: setup
@@ -44,4 +49,14 @@ endif
 
 .conda/.python: .conda/.created pyproject.toml
 	$(RUN) python -m pip install -e ".[dev]"
+	touch $@
+
+# Tried once. To try again, delete .conda/.shapviz.
+.conda/.shapviz: .conda/.created
+	$(RUN) Rscript r/tools/get_shapviz.R
+	touch $@
+
+# The folders are listed too, since they change when a file is deleted.
+.conda/.r-package: .conda/.created r/DESCRIPTION r/NAMESPACE r/R r/man $(wildcard r/R/*.R r/man/*.Rd)
+	$(RUN) R CMD INSTALL --library="$(ENV)/lib/R/library" r
 	touch $@

@@ -1,0 +1,82 @@
+# Finding Python, starting it at the first call, and calling the toolkit.
+
+the <- new.env(parent = emptyenv())
+
+fail <- function(...) {
+  stop(errorCondition(paste0(...), class = "mixwright_error"))
+}
+
+# `name` is a function of the Python package mixwright.for_r. `arguments` is a named list.
+toolkit <- function(name, arguments) {
+  if (is.null(the$call)) start_toolkit()
+  unpacked(the$call(name, to_python(arguments)))
+}
+
+unpacked <- function(reply) {
+  for (text in reply$warnings) warning(warningCondition(text, class = "mixwright_warning"))
+  if (!is.null(reply$error)) fail(reply$error)
+  from_python(reply$value)
+}
+
+start_toolkit <- function() {
+  if (!reticulate::py_available()) start_python()
+  module <- tryCatch(reticulate::import("mixwright.for_r"), error = function(error) {
+    fail(
+      "The Python at ", reticulate::py_exe(), " cannot import the mixwright toolkit (",
+      sub("\n.*", "", conditionMessage(error)), "). Run mw_install() with the path or git URL of mixwright, ",
+      "or set RETICULATE_PYTHON to a Python that has it. Then restart R."
+    )
+  })
+  unpacked(module$call("verbs.version", list(wanted = as.character(utils::packageVersion("mixwright")))))
+  the$call <- module$call
+}
+
+# Only a hint: reticulate puts the user's own choice first. With no hint it would download a Python.
+start_python <- function() {
+  python <- likely_python()
+  if (is.na(python) && !nzchar(Sys.getenv("RETICULATE_PYTHON"))) {
+    fail("No Python was found. Install Python 3.11 or later, and run mw_install().")
+  }
+  if (!is.na(python)) reticulate::use_python(python, required = FALSE)
+  tryCatch(reticulate::py_config(), error = function(error) {
+    fail("Python did not start: ", conditionMessage(error))
+  })
+}
+
+# That of an activated environment with the toolkit, else that of mw_install(), else any.
+likely_python <- function() {
+  command <- Sys.which("mixwright")
+  beside <- if (nzchar(command)) file.path(dirname(command), c("python", "python.exe", "../python.exe"))
+  found <- c(beside, reticulate::virtualenv_python("r-mixwright"), Sys.which(c("python3", "python")))
+  unname(found[file.exists(found)][1])
+}
+
+mw_available <- function() {
+  tryCatch(is.function(the$call) || is.function(start_toolkit()), mixwright_error = function(error) FALSE)
+}
+
+mw_install <- function(from, envname = "r-mixwright", python = NULL) {
+  requirement <- requirement_for(from)
+  if (!reticulate::virtualenv_exists(envname)) {
+    reticulate::virtualenv_create(envname, python = python, version = ">=3.11", packages = FALSE)
+  }
+  python <- reticulate::virtualenv_python(envname)
+  if (system2(python, c("-m", "pip", "install", "--upgrade", shQuote(requirement))) != 0) {
+    fail("pip could not install ", requirement, ". Its own message is above.")
+  }
+  message("The toolkit is installed for ", python, ". If Python has started in this session, restart R.")
+  invisible(python)
+}
+
+# Never a bare name, for which pip would install whatever a package index has under it.
+requirement_for <- function(from) {
+  from <- as_path(from, "from")
+  if (file.exists(from)) {
+    return(normalizePath(from))
+  }
+  url <- sub("^([[:alnum:]_.-]+@[[:alnum:].-]+):", "ssh://\\1/", sub("^git\\+", "", from))
+  if (!grepl("^(https?|ssh|git|file)://", url)) {
+    fail("`from` must be a checkout of mixwright, a wheel or a git URL, but \"", from, "\" is none of them.")
+  }
+  paste0("git+", url)
+}

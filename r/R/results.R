@@ -1,0 +1,78 @@
+mw_load <- function(folder) {
+  new_results(toolkit("studies.load", list(folder = as_path(folder, "folder"))))
+}
+
+new_results <- function(reply) {
+  state <- list2env(reply[c("handle", "snapshot")], parent = emptyenv())
+  structure(reply$parts, state = state, class = "mw_results")
+}
+
+# saveRDS() keeps the snapshot but not the Python object, which is then rebuilt from it, once.
+handle_of <- function(state) {
+  if (reticulate::py_is_null_xptr(state$handle)) {
+    state$handle <- toolkit("studies.restore", list(snapshot = state$snapshot))
+  }
+  state$handle
+}
+
+as_results <- function(x) {
+  if (is.character(x)) x <- mw_load(x)
+  if (!inherits(x, "mw_results")) fail("Expected the results of mw_run() or their folder, not a ", class(x)[1], ".")
+  x
+}
+
+# Partial matching would answer `results$design` with some other table, and a misspelling with NULL.
+`$.mw_results` <- function(x, name) {
+  if (name == "info") x[["info"]] else part_of(x, name)
+}
+
+print.mw_results <- function(x, digits = 3, ...) {
+  info <- x$info
+  say("mixwright results for ", nrow(x$data), " rows: ", toString(info$stages))
+  say("Factors: ", toString(info$factors))
+  say("Responses: ", toString(info$responses))
+  for (note in c(info$notes, info$skipped)) say(note)
+  if (NROW(scores <- x[["metrics"]])) {
+    cat("\nOn rows that the models were not fitted to:\n")
+    print(scores[c("response", "model", "r2", "rmse", "mae")], digits = digits, row.names = FALSE, ...)
+  }
+  cat("\nsummary() gives the findings, and names() the tables.\n")
+  invisible(x)
+}
+
+say <- function(...) writeLines(strwrap(paste0(...), exdent = 2))
+
+summary.mw_results <- function(object, ...) {
+  structure(toolkit("studies.findings", list(results = object)), class = "mw_findings")
+}
+
+print.mw_findings <- function(x, ...) {
+  writeLines(x)
+  invisible(x)
+}
+
+as.data.frame.mw_results <- function(x, ..., what = "metrics") part_of(x, what)
+
+predict.mw_results <- function(object, newdata, model = NULL, ...) {
+  no_more(...)
+  if (missing(newdata)) fail("Give `newdata`. The study's own rows, predicted out of fold, are in $predictions.")
+  newdata <- as_table_or_path(newdata, "newdata")
+  predicted <- toolkit("studies.predict", list(results = object, new = newdata, model = model))
+  computed <- c("extrapolated", outer(object$info$responses, c("", " low", " high"), paste0))
+  if (is.data.frame(newdata)) with_own_values(predicted, newdata, computed) else predicted
+}
+
+mw_lab_sheet <- function(results) {
+  toolkit("studies.lab_sheet", list(results = as_results(results)))
+}
+
+mw_confirm <- function(results, measured, denominator = "measured") {
+  results <- as_results(results)
+  given <- list(results = results, measured = as_table_or_path(measured, "measured"), denominator = denominator)
+  result_frame(toolkit("studies.confirm", given), "confirmation", results = results)
+}
+
+# A generic's dots would swallow a misspelt argument.
+no_more <- function(...) {
+  if (...length()) fail("Unused argument: ", toString(c(...names(), "one without a name")[1]), ".")
+}

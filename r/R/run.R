@@ -1,0 +1,73 @@
+mw_run <- function(study, data = NULL, ..., goals = NULL, out = NULL, only = NULL, formats = "html",
+                   jobs = 1, cluster = NULL, progress = TRUE) {
+  settings <- as_named(list(...), "...", "effort = \"quick\"")
+  if (is.data.frame(study) && inherits(data, "formula")) {
+    given <- from_formula(data, study, settings) # From a pipe.
+  } else if (inherits(study, "formula")) {
+    given <- from_formula(study, as_table(data, "data"), settings)
+  } else if (is.null(data)) {
+    given <- list(source = as_table_or_path(study, "study"))
+  } else {
+    fail("`data` goes with a formula. A study file names its own table.")
+  }
+  if (!isTRUE(jobs == 1)) stop_workers_at_exit()
+  new_results(toolkit("studies.run", list(
+    source = given$source,
+    asked = list(settings = settings, formula = given$formula, goals = as_goals(goals)),
+    where = list(jobs = jobs, cluster = cluster, progress = progress),
+    what = list(out = if (!is.null(out)) as_path(out, "out"), only = only, formats = formats),
+    say = function(text) message(text)
+  )))
+}
+
+stop_workers_at_exit <- function() {
+  if (is.null(the$call)) start_toolkit()
+  if (is.null(the$finishing)) reg.finalizer(the, function(state) toolkit("studies.finish", list()), onexit = TRUE)
+  the$finishing <- TRUE
+}
+
+# The formula is read, never evaluated.
+from_formula <- function(formula, data, settings) {
+  if (length(formula) != 3) fail("The formula needs its responses on the left, as in cbind(slump, strength) ~ .")
+  left <- formula[[2]]
+  responses <- vapply(if (is_call_of(left, "cbind")) as.list(left)[-1] else list(left), column_name, "")
+  signs <- signed_names(formula[[3]], 1)
+  added <- names(signs)[signs > 0]
+  removed <- names(signs)[signs < 0]
+  if (length(absent <- setdiff(removed, names(data)))) {
+    fail("The formula removes \"", absent[1], "\", but the columns are: ", toString(names(data)), ".")
+  }
+  used <- c(responses, unlist(settings[c("group", "descriptors")]), names(settings[["descriptors"]]))
+  dot <- "." %in% added
+  factors <- setdiff(added, c(".", removed))
+  # With a name that is not there, the toolkit sees every column, and can suggest the nearest.
+  kept <- if (dot || !all(c(factors, responses) %in% names(data))) setdiff(names(data), removed) else factors
+  keep <- names(data) %in% c(kept, used)
+  list(
+    source = stats::setNames(as.data.frame(data)[keep], names(data)[keep]), # Subsetting renames duplicates.
+    formula = list(responses = several(responses), factors = several(factors), dot = dot)
+  )
+}
+
+# 1 for each name that the right side adds, and -1 for each that it removes.
+signed_names <- function(term, sign) {
+  if (is_call_of(term, "(")) {
+    return(signed_names(term[[2]], sign))
+  }
+  if (is_call_of(term, c("+", "-")) && length(term) == 3) {
+    return(c(signed_names(term[[2]], sign), signed_names(term[[3]], if (is_call_of(term, "-")) -sign else sign)))
+  }
+  stats::setNames(sign, column_name(term))
+}
+
+is_call_of <- function(term, names) is.call(term) && is.name(term[[1]]) && as.character(term[[1]]) %in% names
+
+column_name <- function(term) {
+  if (!is.name(term)) {
+    fail(
+      "The formula takes column names joined by + and -, but it has ", deparse1(term), ". ",
+      "The models find curvature and interactions themselves. For a transformation, add a column to the data."
+    )
+  }
+  as.character(term)
+}

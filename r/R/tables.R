@@ -1,0 +1,75 @@
+# A table is its plain text and a recipe, from which the toolkit writes any other format on demand.
+
+mw_table <- function(x, ...) UseMethod("mw_table")
+
+new_table <- function(kind, given, caption = NULL, note = NULL, number = NULL, ...) {
+  no_more(...)
+  wording <- Filter(Negate(is.null), list(caption = caption, note = note, number = number))
+  recipe <- list(kind = kind, given = given, wording = wording)
+  structure(list(text = toolkit("views.table_text", list(recipe = recipe)), recipe = recipe), class = "mw_table")
+}
+
+mw_table.default <- function(x, caption = NULL, note = NULL, number = NULL, ...,
+                             units = NULL, decimals = NULL, best = NULL, group = NULL) {
+  given <- list(
+    frame = as_table(x, "x"), decimals = decimals, group = group,
+    units = as_named(units, "units", "c(Slump = \"cm\")"), best = as_named(best, "best", "c(RMSE = \"min\")")
+  )
+  new_table("frame", given, caption, note, number, ...)
+}
+
+mw_table.mw_frame <- function(x, ...) {
+  frame <- as.data.frame(x)
+  switch(kind_of(x),
+    summary = new_table("summary", list(summary = frame), ...),
+    correlations = new_table("correlations", list(pairs = frame), ...),
+    audit = new_table("audit", list(findings = frame), ...),
+    confirmation = new_table("confirmation", list(results = attr(x, "made")$results, frame = frame), ...),
+    mw_table(frame, ...)
+  )
+}
+
+mw_table.mw_results <- function(x, name = NULL, ...) new_table("results", list(results = x, name = name), ...)
+
+mw_table.mw_pca <- function(x, ...) new_table("pca", x[c("components", "loadings")], ...)
+
+mw_table.mw_pareto <- function(x, ...) new_table("pareto", x[c("front", "goals")], ...)
+
+mw_table.mw_shap <- function(x, caption = "Mean absolute SHAP value of each factor.", ...) {
+  frame <- stats::setNames(importance_of(x), c("Response", "Factor", "Mean |SHAP value|", "Share"))
+  mw_table(frame, caption, group = "Response", ...)
+}
+
+format.mw_table <- function(x, ...) x$text
+
+print.mw_table <- function(x, ...) {
+  writeLines(x$text)
+  invisible(x)
+}
+
+knit_print_table <- function(x, ...) {
+  target <- pandoc_target()
+  # A document's tables each need an anchor of their own.
+  the$tables <- sum(the$tables, 1)
+  block <- toolkit("views.table_text", list(recipe = x$recipe, target = target, name = paste0("mw-", the$tables)))
+  needs <- if (target == "latex") lapply(c("booktabs", "graphicx", "longtable"), rmarkdown::latex_dependency)
+  knitr::asis_output(paste0("\n\n", block, "\n\n"), meta = needs)
+}
+
+pandoc_target <- function() {
+  to <- c(knitr::pandoc_to(), "markdown")[1]
+  if (to %in% c("docx", "typst")) {
+    return(to)
+  }
+  if (to %in% c("latex", "beamer", "pdf")) {
+    return("latex")
+  }
+  if (knitr::is_html_output(to, excludes = c("markdown", "gfm"))) "html" else "markdown"
+}
+
+mw_save <- function(x, path) {
+  if (!inherits(x, c("mw_table", "mw_figure"))) fail("mw_save() takes what mw_table() or mw_figure() returns.")
+  verb <- if (inherits(x, "mw_table")) "views.save_table" else "views.save_figure"
+  toolkit(verb, list(recipe = x$recipe, path = as_path(path, "path")))
+  invisible(path)
+}

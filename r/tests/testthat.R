@@ -1,0 +1,4 @@
+library(testthat)
+library(mixwright)
+
+test_check("mixwright", stop_on_warning = TRUE)

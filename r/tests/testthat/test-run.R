@@ -1,0 +1,83 @@
+test_that("a formula names the responses and factors, and a dot leaves out what numbers the rows", {
+  needs_python()
+  data <- cbind(No = 1:40, lab[-4], flow = lab$slump^2)
+  expect_identical(roles(slump ~ water, data), list(factors = "water", responses = "slump"))
+  expect_identical(roles(data, cbind(flow, slump) ~ . - binder)$factors, c("water", "fly ash"))
+  expect_identical(roles(slump ~ . - (flow + binder), data, group = "binder")$factors, c("water", "fly ash"))
+  described <- roles(slump ~ . - flow, data, factors = list(water = list(unit = "kg")))
+  expect_identical(described$factors, c("water", "fly ash", "binder"))
+  mixed <- roles(data, responses = "slump", factors = list("binder", water = list(levels = 3)))
+  expect_identical(mixed$factors, c("binder", "water"))
+})
+
+test_that("a formula is never evaluated, and its mistakes are named", {
+  needs_python()
+  expect_mistake(quick(stop("run") ~ water, lab), "stop(\"run\")")
+  expect_mistake(quick(slump ~ water * binder, lab), "interactions")
+  expect_mistake(quick(~water, lab), "on the left")
+  expect_mistake(quick(slump ~ watr, lab), "water")
+  expect_mistake(quick(slump ~ . - watr, lab), "removes \"watr\"")
+  expect_mistake(quick(slump ~ water, lab, factors = list(binder = list())), "\"binder\"")
+  expect_mistake(quick(slump ~ water, lab, goals = list(slmp = "max")), "Did you mean \"slump\"")
+  expect_mistake(quick(slump ~ water, lab, sed = 1), "seed")
+})
+
+test_that("5 is a whole number, 2.5 is not, and one name is a list of one", {
+  results <- studied()
+  expect_identical(sort(unique(results$predictions$fold)), 1:5)
+  expect_true("linear" %in% results$metrics$model)
+  expect_mistake(quick(slump ~ water, lab, compare = list(folds = 2.5)), "folds")
+  expect_mistake(quick(slump ~ water, lab, jobs = 1.5), "whole number")
+})
+
+test_that("every table is a plain data frame of plain columns, and the hash is text", {
+  results <- studied()
+  frames <- unclass(results)[names(results) != "info"]
+  expect_identical(unique(unname(lapply(frames, class))), list("data.frame"))
+  expect_true(all(unlist(lapply(frames, lapply, function(column) is.atomic(column) && is.null(dim(column))))))
+  expect_match(results$info$data_hash, "^[0-9a-f]{64}$")
+  expect_identical(levels(results$data$binder), c("z", "a"))
+  expect_identical(as.data.frame(results), results$metrics)
+  expect_mistake(results$metric, "metrics")
+  expect_output(print(results), "auto")
+  expect_output(print(summary(results)), "slump")
+})
+
+test_that("progress comes as messages", {
+  needs_python()
+  expect_message(mw_run(slump ~ binder, lab, only = "describe", seed = 7), "Describing")
+})
+
+test_that("predictions follow the known function, and keep the new rows' names and classes", {
+  new <- data.frame(
+    water = c(2, 50), `fly ash` = 10, binder = "a", day = as.Date("2026-01-01") + 0:1,
+    row.names = c("near", "far"), check.names = FALSE
+  )
+  predicted <- predict(studied(), new)
+  expect_equal(predicted["near", strength], 32, tolerance = 0.01)
+  expect_identical(predicted$extrapolated, c(FALSE, TRUE))
+  expect_identical(predicted[names(new)], new)
+  expect_mistake(predict(studied(), new[-1]), "\"water\"")
+  expect_mistake(predict(studied(), new, interval = "none"), "interval")
+})
+
+test_that("a filled lab sheet is compared with the predictions", {
+  sheet <- mw_lab_sheet(studied())
+  sheet$slump <- 3 * sheet$water + 1
+  confirmed <- mw_confirm(studied(), sheet)
+  expect_equal(confirmed$error, rep(-1, nrow(confirmed)), tolerance = 0.2)
+  expect_match(format(mw_table(confirmed)), "confirmation")
+})
+
+test_that("results work after saveRDS, and after their folder is gone", {
+  again <- unserialize(serialize(studied(), NULL))
+  expect_identical(predict(again, lab), predict(studied(), lab))
+  expect_identical(mw_explain(again), mw_explain(studied()))
+
+  folder <- tempfile()
+  written <- quick(slump ~ water, lab, only = "describe", out = folder, formats = "none")
+  loaded <- unserialize(serialize(mw_load(folder), NULL))
+  unlink(folder, recursive = TRUE)
+  expect_identical(loaded$summary, written$summary)
+  expect_identical(summary(loaded), summary(written))
+})
