@@ -76,12 +76,17 @@ def test_pairs_are_adjusted_by_holms_method(comparison):
     assert pairs.set_index(["first", "second"]).loc[("mean", "gp"), "p_holm"] < 0.001
 
 
-def test_the_choice_blends_independent_errors_keeps_the_favourite_on_a_tie_and_yields_to_a_clear_winner():
-    a, b = np.random.default_rng(0).normal(size=(2, 2000))
-    assert choose(np.array([a, b, 9 * a]), ["svr", "rf", "mean"], 2000).tolist() == [0.5, 0.5, 0]
-    assert choose(np.array([a, 0.8 * a + 0.58 * b]), ["gp", "rf"], 10)[0] >= 0.9
-    assert choose(np.array([a, 0.05 * b]), ["gp", "rf"], 50).tolist() == [0, 1]
-    assert choose(np.zeros((2, 9)), ["mean", "gp"], 9).sum() == 1
+def test_the_choice_blends_a_close_race_and_lets_a_clear_winner_stand_alone():
+    unit = np.ones(10)
+    assert choose(np.array([unit, -unit, 2 * unit]), np.array([3.0, 1, 1]), 50).tolist() == [0.75, 0.25, 0]
+    assert choose(np.array([unit, 0.5 * unit]), np.array([6.0, 1]), 50).tolist() == [0, 1]
+    assert choose(np.zeros((3, 9)), np.ones(3), 9).tolist() == [0.34, 0.33, 0.33]
+
+
+def test_with_more_groups_the_errors_outweigh_the_favour():
+    # 0.9⁻⁸ = 2.32 against 6, and then 0.9⁻³² = 29.1 against 6.
+    errors, favour = np.array([[1.0], [0.9]]), np.array([6.0, 1])
+    assert [choose(errors, favour, groups)[1] for groups in (100, 1600)] == [0.28, 0.83]
 
 
 def test_auto_passes_over_a_surface_that_is_erratic_between_the_studied_mixtures(slump):

@@ -23,7 +23,7 @@ from mixwright.models.forms import Trees
 from mixwright.models.tree_growth import grow
 from mixwright.study.schema import Schema
 
-NAMES = ["mean", "linear", "quadratic", "gp", "svr", "rf", "extra-trees", "xgboost"]
+NAMES = ["mean", "linear", "quadratic", "gp", "gp-smooth", "svr", "rf", "extra-trees", "xgboost"]
 X, y = make_friedman1(400, 6, noise=0.5, random_state=0)
 TRAIN, TEST = slice(0, 150), slice(150, None)
 

@@ -17,7 +17,7 @@ from . import folds
 from .folds import Split
 
 FEWEST_GROUPS = 8
-_STANDARD = ("mean", "linear", "quadratic", "gp", "svr", "rf", "extra-trees", "xgboost")
+_STANDARD = ("mean", "linear", "quadratic", "gp", "gp-smooth", "svr", "rf", "extra-trees", "xgboost")
 
 
 @dataclass(frozen=True)

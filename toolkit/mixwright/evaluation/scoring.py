@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -65,8 +64,9 @@ class Scored:
             return np.eye(len(predictions))[0]  # With nothing to go by, the mean.
         swings = np.array([record.swings[fit] for record in self.singles.values()])
         steady, weights = swings <= swing_limit(swings), np.zeros(len(swings))
-        errors, names = (predictions - self.y)[steady][:, known], list(compress(self.singles, steady))
-        weights[steady] = choose(errors, names, len(np.unique(self.plan.data.groups[known.any(axis=0)])))
+        favour = np.array([self.plan.models[name].favour for name in self.singles])
+        groups = len(np.unique(self.plan.data.groups[known.any(axis=0)]))
+        weights[steady] = choose((predictions - self.y)[steady][:, known], favour[steady], groups)
         return weights
 
     @cached_property

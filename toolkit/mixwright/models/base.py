@@ -54,6 +54,7 @@ class Model(MultiOutputMixin, RegressorMixin, BaseEstimator):
     joint: ClassVar[bool] = False  # Whether one fit serves all responses.
     space: ClassVar[dict[str, Dimension]] = {}  # What tuning may vary.
     shortlist: ClassVar[tuple[dict[str, Any], ...]] = ()  # What light tuning tries besides the defaults.
+    favour: ClassVar[float] = 1.0  # The odds that `auto` gives it before any error is seen.
     most_rows: ClassVar[int | None] = None  # Past this size it is left out of the default set.
 
     def train(self, data: Training) -> Fit:

@@ -1,6 +1,7 @@
 """A Gaussian process that learns a length scale and a bend for each factor, and how rough the response is."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 from scipy.optimize import minimize
@@ -26,6 +27,28 @@ MOST_BLOCKS = 3
 MOST_CENTRES = 1500
 
 
+@dataclass(frozen=True)
+class Prior:
+    """A normal prior on the logarithm of each setting.
+
+    It expects nearly straight axes, and length scales that grow with the number of factors. `variances` has
+    the mean and SD for each RBF term, from the widest on.
+    """
+
+    relevance_sd: float
+    bend_sd: float
+    variances: tuple[tuple[float, float], ...]
+
+    def moments(self, number: Bools, factors: int) -> tuple[Floats, Floats]:
+        """The mean and SD of each setting, in the order of Settings."""
+        relevance = [(np.log((4.0 if each else 0.5) / factors), self.relevance_sd) for each in number]
+        linear, group, noise = (-1.0, 2.0), (-3.0, 3.0), (-3.0, 3.0)
+        pairs = np.array(
+            [*relevance, *[(0.0, self.bend_sd)] * len(number), *self.variances, linear, group, noise]
+        )
+        return pairs[:, 0], pairs[:, 1]
+
+
 class GaussianProcess(Model):
     """The settings maximise the marginal likelihood times a weak prior, so it needs no tuning.
 
@@ -35,15 +58,17 @@ class GaussianProcess(Model):
 
     name = "gp"
     label = "Gaussian process"
+    favour = 6.0  # On lab tables it is the best model more often than all others together.
+    prior: ClassVar[Prior] = Prior(1.5, 1.5, ((0.0, 2.0), (-1.5, 2.0), (-3.0, 2.0), (-4.0, 2.0)))
 
     def __init__(self, random_state: int = 42) -> None:
         self.random_state = random_state
 
     def summary(self, rows: int) -> str:
         text = (
-            f"a linear trend, {len(SHARPNESS)} RBF kernels of different widths, a term shared within a "
-            "group, and noise, with a length scale and a bend towards the logarithm for each factor, set "
-            "by maximum a posteriori"
+            f"a linear trend, {len(self.prior.variances)} RBF kernels of different widths, a term shared "
+            "within a group, and noise, with a length scale and a bend towards the logarithm for each "
+            "factor, set by maximum a posteriori"
         )
         if rows > BLOCK_ROWS:
             text += f" on up to {MOST_BLOCKS} blocks of at most {BLOCK_ROWS} rows"
@@ -59,7 +84,7 @@ class GaussianProcess(Model):
         Z, y = encoding.apply(data.X), (data.Y[:, 0] - centre) / scale
         number, random = encoding.level < 0, np.random.default_rng(self.random_state)
         blocks = [Block.of(Z[rows], y[rows], data.groups[rows]) for rows in _blocks(data.groups, random)]
-        settings = _most_probable(blocks, number, len(data.schema.names))
+        settings = _most_probable(blocks, number, *self.prior.moments(number, len(data.schema.names)))
         U = warped(Z, settings.bend, number)
         if len(U) <= MOST_CENTRES:
             centres, weights, slopes = _exact(U, y, data.groups, settings)
@@ -70,7 +95,7 @@ class GaussianProcess(Model):
         stretch = np.where(number, settings.bend / np.arcsinh(settings.bend), 1)
         encoding = replace(encoding, bend=bend)
         used = settings.variances > 1e-4 * settings.noise
-        gammas = np.outer(SHARPNESS, settings.relevance * stretch**2)
+        gammas = np.outer(SHARPNESS[: len(used)], settings.relevance * stretch**2)
         kernels = Kernels(centres / stretch, gammas[used], np.outer(settings.variances, weights)[used])
         plane = Polynomial(slopes * stretch, np.zeros((len(slopes), len(slopes))))
         offset = centre - scale * (U.mean(axis=0) @ slopes)
@@ -81,6 +106,20 @@ class GaussianProcess(Model):
         return Fit(total(parts))
 
 
+class SmoothProcess(GaussianProcess):
+    """The same process under a firmer prior. It errs where the flexible one does not, so they blend well."""
+
+    name = "gp-smooth"
+    label = "Smooth Gaussian process"
+    favour = 3.0
+    prior = Prior(0.7, 1.0, ((0.0, 2.0), (-4.0, 0.3)))
+
+    def summary(self, rows: int) -> str:
+        return (
+            f"{super().summary(rows)}; its prior prefers a smooth response and length scales that are alike"
+        )
+
+
 def _blocks(groups: Ints, random: np.random.Generator) -> list[Ints]:
     """Random blocks of rows that keep groups together as far as they can."""
     _, positions = np.unique(groups, return_inverse=True)
@@ -88,23 +127,7 @@ def _blocks(groups: Ints, random: np.random.Generator) -> list[Ints]:
     return np.array_split(rows, -(-len(rows) // BLOCK_ROWS))[:MOST_BLOCKS]
 
 
-def _prior(number: Bools, factors: int) -> tuple[Floats, Floats]:
-    """The mean and SD of the normal prior on each setting's logarithm.
-
-    It expects a smooth response, nearly straight axes, and length scales that grow with the number of
-    factors.
-    """
-    relevance = np.log(np.where(number, 4.0, 0.5) / factors)
-    bend, variances, linear, scatter = np.zeros(len(number)), [0.0, -1.5, -3.0, -4.0], [-1.0], [-3.0, -3.0]
-    parts = ((relevance, 1.5), (bend, 1.5), (variances, 2.0), (linear, 2.0), (scatter, 3.0))
-    mean = np.concatenate([centres for centres, _ in parts])
-    sd = np.concatenate([np.full(len(centres), spread) for centres, spread in parts])
-    return mean, sd
-
-
-def _most_probable(blocks: list[Block], number: Bools, factors: int) -> Settings:
-    mean, sd = _prior(number, factors)
-
+def _most_probable(blocks: list[Block], number: Bools, mean: Floats, sd: Floats) -> Settings:
     def objective(steps: Floats) -> tuple[float, Floats]:
         settings = Settings.unpack(mean + steps, len(number))
         values, gradients = zip(*(negative_log_likelihood(settings, b, number) for b in blocks), strict=True)

@@ -25,7 +25,7 @@ class Settings(NamedTuple):
 
     relevance: Floats  # (d,): 1 / (2 · length scale²)
     bend: Floats  # (d,): see Encoding
-    variances: Floats  # One for each of SHARPNESS.
+    variances: Floats  # One for each of the first few of SHARPNESS.
     linear: float
     group: float
     noise: float
@@ -58,7 +58,7 @@ def warped(Z: Floats, bend: Floats, number: Bools) -> Floats:
 def rbf_terms(A: Floats, B: Floats, settings: Settings) -> Floats:
     """(terms, rows of A, rows of B), each with a variance of 1, for warped inputs."""
     root = np.sqrt(settings.relevance * SHARPNESS[0])
-    terms = np.empty((len(SHARPNESS), len(A), len(B)))
+    terms = np.empty((len(settings.variances), len(A), len(B)))
     np.exp(-squared_distances(A * root, B * root), out=terms[0])
     for t in range(1, len(terms)):
         np.maximum(terms[t - 1], 1e-10, out=terms[t])  # Subnormal numbers would be far slower.
@@ -92,7 +92,7 @@ def negative_log_likelihood(settings: Settings, block: Block, number: Bools) -> 
 
 
 def _gradient(W: Floats, U: Floats, terms: Floats, block: Block, settings: Settings, number: Bools) -> Floats:
-    G = np.tensordot(-settings.variances * SHARPNESS, terms, 1)
+    G = np.tensordot(-settings.variances * SHARPNESS[: len(terms)], terms, 1)
     G *= W
     pull = G.sum(axis=1)[:, None] * U - G @ U  # Row a, input j: Σ_b G_ab (u_aj − u_bj).
     centred = U - U.mean(axis=0)

@@ -6,7 +6,7 @@ from ..errors import unknown
 from .base import Model
 from .boosting import Boosting
 from .forest import ExtraTrees, Forest
-from .gaussian_process import GaussianProcess
+from .gaussian_process import GaussianProcess, SmoothProcess
 from .networks import NETWORKS
 from .polynomial import Linear, Mean, Quadratic
 from .support_vectors import SupportVectors
@@ -16,6 +16,7 @@ _CLASSES: list[type[Model]] = [
     Linear,
     Quadratic,
     GaussianProcess,
+    SmoothProcess,
     SupportVectors,
     Forest,
     ExtraTrees,

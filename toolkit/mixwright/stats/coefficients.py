@@ -1,7 +1,7 @@
 """Correlation coefficients of complete columns, with their p-values and intervals."""
 
 import numpy as np
-from scipy import special, stats
+import scipy  # It loads each of its parts on first use, and scipy.stats is slow to load.
 
 from ..arrays import Floats
 from .grouping import Groups
@@ -19,7 +19,7 @@ def unit_columns(X: Floats) -> Floats:
 
 def tested_correlations(X: Floats, groups: Groups, method: str) -> Floats:
     """r, p, low and high, stacked as (4, p, p), of columns (n, p) that vary over three rows or more."""
-    values = X if method == "pearson" else stats.rankdata(X, axis=0)
+    values = X if method == "pearson" else scipy.stats.rankdata(X, axis=0)
     Z = unit_columns(values)
     r = np.clip(kendall_matrix(values) if method == "kendall" else Z.T @ Z, -1, 1)
     worth = groups.effective_rows(Z)
@@ -33,16 +33,16 @@ def _p(method: str, r: Floats, values: Floats, worth: Floats, groups: Groups) ->
     n = groups.rows
     if method == "kendall":
         variance = kendall_variance(values) * _untied_variance(worth) / _untied_variance(n)
-        p = np.where(worth > 2, 2 * special.ndtr(-np.abs(r) / np.sqrt(variance)), np.nan)
+        p = np.where(worth > 2, 2 * scipy.special.ndtr(-np.abs(r) / np.sqrt(variance)), np.nan)
     else:
-        p = 2 * special.stdtr(worth - 2, -np.abs(r) * np.sqrt((worth - 2) / (1 - r**2)))
+        p = 2 * scipy.special.stdtr(worth - 2, -np.abs(r) * np.sqrt((worth - 2) / (1 - r**2)))
     if method == "pearson":
         return p
     if groups.count == n <= EXACT_ROWS[method]:
         untied = np.diff(np.sort(values, axis=0), axis=0).all(axis=0)
         p = np.where(np.outer(untied, untied), exact_p(method, r, n), p)
     # No order of the rows is rarer than one in n!, whatever the approximation says.
-    return np.maximum(p, np.minimum(1, 2 / special.gamma(worth + 1)))
+    return np.maximum(p, np.minimum(1, 2 / scipy.special.gamma(worth + 1)))
 
 
 def _untied_variance(n: Floats | int) -> Floats | float:
@@ -54,5 +54,5 @@ def _interval(method: str, r: Floats, worth: Floats) -> tuple[Floats, Floats]:
     scale = 1 + r**2 / 2 if method == "spearman" else 0.437 if method == "kendall" else 1.0
     lost = 4 if method == "kendall" else 3
     variance = np.where(worth > lost + 1e-9, scale / (worth - lost), np.nan)
-    half = special.ndtri((1 + CONFIDENCE) / 2) * np.sqrt(variance)
+    half = scipy.special.ndtri((1 + CONFIDENCE) / 2) * np.sqrt(variance)
     return np.tanh(np.arctanh(r) - half), np.tanh(np.arctanh(r) + half)

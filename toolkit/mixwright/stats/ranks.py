@@ -4,7 +4,7 @@ from functools import cache
 from itertools import combinations, permutations
 
 import numpy as np
-from scipy import stats
+import scipy  # It loads each of its parts on first use, and scipy.stats is slow to load.
 
 from ..arrays import Floats
 
@@ -24,14 +24,14 @@ def kendall_matrix(ranks: Floats) -> Floats:
         return agreement / np.sqrt(np.outer(np.diag(agreement), np.diag(agreement)))
     tau = np.eye(p)
     for i, j in combinations(range(p), 2):
-        tau[i, j] = tau[j, i] = stats.kendalltau(ranks[:, i], ranks[:, j]).statistic
+        tau[i, j] = tau[j, i] = scipy.stats.kendalltau(ranks[:, i], ranks[:, j]).statistic
     return tau
 
 
 def kendall_variance(ranks: Floats) -> Floats:
     """The variance (p, p) of tau-b over all orders of the rows, which allows for ties."""
     n = len(ranks)
-    untied_pairs = 2 * (stats.rankdata(ranks, "min", axis=0) - 1).sum(axis=0)
+    untied_pairs = 2 * (scipy.stats.rankdata(ranks, "min", axis=0) - 1).sum(axis=0)
     triples = ((2 * ranks - n - 1) ** 2).sum(axis=0) / untied_pairs - 1
     return (4 * np.outer(triples, triples) / (n - 2) + 2) / (n * (n - 1))
 

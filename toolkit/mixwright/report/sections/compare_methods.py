@@ -97,11 +97,10 @@ def tuning(result: Comparison) -> str:
 def choosing(settings: dict[str, Any]) -> str:
     use = "that choice" if settings["use"] == "auto" else f"{label(settings['use'])}, as the study asks"
     return (
-        f"“{label('auto')}” takes the model, or the blend of models weighted in tenths, with the least "
-        "squared error on inner folds, leaning towards the Gaussian process where it takes part and "
-        "passing over any model that is erratic between the studied combinations; it was made afresh in "
-        f"each split, from training rows alone. Explanations, predictions and recipes use {use}, refitted "
-        "to all rows."
+        f"“{label('auto')}” weights the models by a power of their inverse squared error on inner folds, "
+        "favouring Gaussian processes, dropping small weights, and passing over any model that is erratic "
+        "between the studied combinations. It was made afresh in each split, from training rows alone. "
+        f"Explanations, predictions and recipes use {use}, refitted to all rows."
     )
 
 
