@@ -117,3 +117,8 @@ def test_latex_compiles_and_stays_within_the_margins(tmp_path):
 def test_a_terminal_lines_up_chinese_text():
     lines = str(table(pd.DataFrame({"name": ["温度", "time"], "n": [1, 2]}))).split("\n")
     assert lines[3:5] == ["温度  1", "time  2"]
+
+
+def test_latex_holds_nothing_that_quarto_takes_for_a_shortcode():
+    latex = table(pd.DataFrame({"name": ["<b>"], "p": [1e-9]})).to_pandoc("latex")
+    assert "<" in latex and "{{<" not in latex

@@ -23,7 +23,8 @@ _MATH = {
     **{"−": "-", "±": r"\pm", "×": r"\times", "·": r"\cdot", "⋅": r"\cdot", "°": r"^\circ", "∞": r"\infty"},
     **{"≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "√": r"\surd", "∼": r"\sim", "∈": r"\in"},
     **{"→": r"\rightarrow", "←": r"\leftarrow", "↑": r"\uparrow", "↓": r"\downarrow", "∂": r"\partial"},
-    **{"′": "'", "″": "''", "<": "<", ">": ">", "|": "|", "✓": r"\surd", "∗": "*"},
+    **{"′": "'", "″": "''", ">": ">", "|": "|", "✓": r"\surd", "∗": "*"},
+    "<": r"\mathord<",  # Straight after its two braces, Quarto would take it for the start of a shortcode.
 }
 _TEXT = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
