@@ -287,3 +287,12 @@ def test_any_text_gives_a_table_or_our_own_error(tmp_path_factory, rows, separat
         assert "any.csv" in str(error)
     else:
         assert reading.frame.shape == reading.text.shape and reading.notes
+
+
+def test_other_columns_do_not_turn_2103_among_hundreds_into_a_fraction(tmp_path):
+    path = tmp_path / "lab.csv"
+    path.write_text("Dose;Density\n1,5;2,250\n2,5;2,103\n")
+    assert read(path)["Density"].tolist() == [2.25, 2.103]
+    path.write_text("Dose;Load\n1,5;980\n2,5;2,103\n")
+    with pytest.raises(MixwrightError, match=r"could be 2103 or 2\.103"):
+        read(path)

@@ -6,6 +6,7 @@ import pytest
 from mixwright.errors import MixwrightError
 from mixwright.study import read
 from mixwright.study.reading import read_table
+from samples import scores
 
 TABLE = [["Mix", "Water", "Strength"], ["A", 170, 30.5], ["B", 180, 28.25], ["C", 190, 26]]
 
@@ -93,3 +94,8 @@ def test_a_damaged_workbook_gets_a_message(saved):
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(MixwrightError, match="Cannot open the workbook lab"):
         read(path)
+
+
+def test_our_own_workbook_keeps_the_heading_of_its_first_group(tmp_path):
+    models = read_table(scores().save(tmp_path / "scores.xlsx"), keep_totals=True).text["Model"]
+    assert models.tolist() == ["Slump", "Mean", "GP", "SVR", "Strength", "Mean", "GP", "SVR"]

@@ -105,29 +105,41 @@ class Study:
         only: str | Iterable[str] | None = None,
         formats: str | Iterable[str] = "html",
     ) -> Results:
-        """Every stage, or `only` some. With `out`, it writes the results folder and the report there."""
+        """Every stage, or `only` some. With `out`, it writes the results folder and the report there.
+
+        If no recipe meets the study's limits, the other stages are written before that error is raised.
+        """
         stages, wanted = _listed(only or STAGES, STAGES, "stage"), _formats(formats)
         if out is not None:
             check_destination(Path(out), self.dataset.sources)
-        results = self._results(stages)
+        results, refusal = self._results(stages)
         if out is not None:
             from .publishing import publish
 
             publish(results, Path(out), wanted, self.workers)
         cache.trim()
+        if refusal:
+            kept = f' The other stages\' results are in "{out}".' if out is not None else ""
+            raise MixwrightError(refusal + kept)
         return results
 
-    def _results(self, stages: list[str]) -> Results:
-        needs_models = stages != ["describe"]
+    def _results(self, stages: list[str]) -> tuple[Results, str]:
+        """With the reason why the search for recipes failed, if it did."""
+        needs_models, refusal = stages != ["describe"], ""
         done: dict[str, Any] = {}
         skipped: dict[str, str] = {}
         for stage in STAGES:
             if stage in stages or (stage == "compare" and needs_models):
                 if reason := self._why_skipped(stage):
                     skipped[stage] = reason
-                else:
+                    continue
+                try:
                     done[stage] = getattr(self, stage)()
-        return Results.of(self.dataset, done, skipped)
+                except MixwrightError as error:
+                    if stage != "design":
+                        raise
+                    skipped[stage] = refusal = str(error)
+        return Results.of(self.dataset, done, skipped), refusal
 
     def _why_skipped(self, stage: str) -> str | None:
         if stage == "explain" and not self.compare().models:
@@ -179,11 +191,10 @@ def _inputs(dataset: Dataset, stage: str) -> str:
     ignored |= dict.fromkeys(("factors", "responses", "descriptors", "formulas"), wording)
     if stage != "design":
         ignored |= dict.fromkeys(("design", "constraints", "formulas"), True)
-    if stage != "explain":
-        ignored["explain"] = True
-    if stage in ("describe", "compare"):
         aims = {"__all__": {"label", "unit", "goal", "min", "max", "step", "fixed"}}
         ignored |= {"factors": aims, "responses": aims}
+    if stage != "explain":
+        ignored["explain"] = True
     return dataset.spec.model_dump_json(exclude=ignored)
 
 

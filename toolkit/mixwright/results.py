@@ -107,22 +107,27 @@ class Results:
         return self.stage("design")
 
     def predict(
-        self, new: Rows, model: str | None = None, estimators: Mapping[str, Any] | None = None
+        self, new: Rows, model: str | None = None, estimators: Mapping[str, Any] | None = None, **reading: Any
     ) -> pd.DataFrame:
         """The rows of `new`, then each response with its `low` and `high`, and `extrapolated`.
 
         `model` picks another of the compared models. A loaded folder does not hold estimators of your own:
-        pass them by name in `estimators`, and they are refitted to the stored rows.
+        pass them by name in `estimators`, and they are refitted to the stored rows. `reading` are the
+        keywords of `mixwright.read`, such as `sheet`.
         """
-        return predict_rows(self.dataset, self._predictor(model, estimators), new)
+        return predict_rows(self.dataset, self._predictor(model, estimators), new, **reading)
 
     def confirm(
-        self, measured: Rows, denominator: str = "measured", estimators: Mapping[str, Any] | None = None
+        self,
+        measured: Rows,
+        denominator: str = "measured",
+        estimators: Mapping[str, Any] | None = None,
+        **reading: Any,
     ) -> pd.DataFrame:
-        """New lab results against what is predicted for the same recipes."""
+        """New lab results against what is predicted for the same recipes. See `predict` for the keywords."""
         from .design.confirmation import confirm
 
-        return confirm(self.dataset, self._predictor(None, estimators), measured, denominator)
+        return confirm(self.dataset, self._predictor(None, estimators), measured, denominator, **reading)
 
     def lab_sheet(self) -> pd.DataFrame:
         """The chosen recipes, with empty cells for the lab to fill in and hand to `confirm`."""
@@ -159,7 +164,9 @@ class Results:
     def _predictor(self, model: str | None, estimators: Mapping[str, Any] | None) -> Predictor:
         predictor = self.comparison.using(model) if model else self.comparison.predictor
         if not predictor.models:
-            raise MixwrightError("No response of this study could be modelled; its report says why.")
+            reasons = self.not_modelled.query("response != '' and model == ''").itertuples()
+            why = " ".join(f'For "{each.response}", {each.reason}.' for each in reasons)
+            raise MixwrightError(f"No response of this study could be modelled. {why}")
         return with_estimators(predictor, self.dataset, estimators) if estimators else predictor
 
 

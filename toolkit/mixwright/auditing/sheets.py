@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import TypeAlias
 
 import pandas as pd
-from python_calamine import CalamineWorkbook
 
 from ..errors import MixwrightError
 from ..study.columns import Column
 from ..study.markers import means_no_number
 from ..study.reading import Reading, read_frame, read_table
+from ..study.workbooks import SeveralSheetsError
 from .names import name_of
 from .printed import Printed, parse
 
@@ -83,14 +83,9 @@ def sheets_of(sources: tuple[Source, ...]) -> Iterator[Sheet]:
 def _file_sheets(path: Path, name: str) -> list[Sheet]:
     try:
         return [_sheet(name, read_table(path, keep_totals=True))]
-    except MixwrightError as error:
-        # Where a study has to choose one sheet, an audit wants them all.
-        if "has several sheets" not in str(error):
-            raise
-    with CalamineWorkbook.from_path(path) as book:
-        pages = [book.get_sheet_by_name(sheet, load_merged_cells=False) for sheet in book.sheet_names]
-    filled = [page.name for page in pages if page.height > 1 and page.width > 1]
-    return [_sheet(f"{name} [{sheet}]", read_table(path, sheet=sheet, keep_totals=True)) for sheet in filled]
+    except SeveralSheetsError as several:  # Where a study has to choose one sheet, an audit wants them all.
+        sheets = several.tables
+    return [_sheet(f"{name} [{sheet}]", read_table(path, sheet=sheet, keep_totals=True)) for sheet in sheets]
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:

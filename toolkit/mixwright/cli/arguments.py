@@ -83,6 +83,7 @@ def _predict(verbs: Any) -> None:
     verb.add_argument("folder", type=Path, metavar="DIR", help="a results folder")
     verb.add_argument("new", type=Path, metavar="NEW", help="a table with a column for each factor")
     verb.add_argument("--model", help="another of the compared models, such as gp")
+    _reading(verb)
 
 
 def _confirm(verbs: Any) -> None:
@@ -94,6 +95,7 @@ def _confirm(verbs: Any) -> None:
         "--denominator", choices=choices, default="measured", help="of the relative error (default: measured)"
     )
     verb.add_argument("--out", type=Path, metavar="NEW_DIR", help="also write the table and a figure there")
+    _reading(verb)
 
 
 def _audit(verbs: Any) -> None:

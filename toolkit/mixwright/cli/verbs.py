@@ -74,7 +74,7 @@ def predict(options: Namespace) -> None:
     from ..results import load
 
     results = load(options.folder)
-    predicted = results.predict(options.new, options.model)
+    predicted = results.predict(options.new, options.model, **_reading(options))
     if options.csv:
         _print_csv(predicted)
     else:
@@ -88,7 +88,7 @@ def confirm(options: Namespace) -> None:
     from ..tables.confirmation import confirmation_table
 
     results = load(options.folder)
-    confirmed = results.confirm(options.measured, options.denominator)
+    confirmed = results.confirm(options.measured, options.denominator, **_reading(options))
     table = confirmation_table(results.dataset, confirmed)
     if options.out:
         from ..publishing import publish_confirmation

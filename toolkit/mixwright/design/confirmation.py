@@ -1,7 +1,7 @@
 """A sheet of the chosen recipes for the lab, and what came back against what was predicted."""
 
 from os import PathLike
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -31,6 +31,7 @@ def confirm(
     predictor: Predictor,
     measured: str | PathLike[str] | pd.DataFrame,
     denominator: str = "measured",
+    **reading: Any,
 ) -> pd.DataFrame:
     """A row for each recipe and measured response. Rows with the same factor values are one recipe.
 
@@ -43,7 +44,9 @@ def confirm(
     factors, responses = list(dataset.spec.factors), list(predictor.models)
     labelled = "role" not in [*factors, *dataset.spec.responses]
     sheet = _filled(
-        new_rows(measured, dataset, factors, [*responses, *["role"] * labelled]), factors, responses
+        new_rows(measured, dataset, factors, [*responses, *["role"] * labelled], **reading),
+        factors,
+        responses,
     )
     recipe = sheet.groupby(factors, sort=False, observed=True).ngroup() + 1
     predicted = predictor.table(dataset.schema.codes(sheet)).set_axis(sheet.index)

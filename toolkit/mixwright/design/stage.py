@@ -62,7 +62,7 @@ def why_skipped(dataset: Dataset, predictor: Predictor) -> str | None:
     if absent := [name for name in rules.advised_by if name not in predictor.models]:
         return (
             f"No recipes were searched for, because a goal or a limit rests on {quoted(absent)}, which could "
-            "not be modelled. Add rows that have it, or remove that goal or limit."
+            "not be modelled. Add rows in which it varies, or remove that goal or limit."
         )
     if np.isnan(dataset.X).any(axis=1).all():
         return "No recipes were searched for, because no row has a value for every factor."

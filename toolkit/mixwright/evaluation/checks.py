@@ -15,6 +15,7 @@ from ..study.schema import Schema
 # Residual tests run many times in a report, so they ask for stronger evidence than the usual 0.05.
 LEVEL = 0.01
 LEAK_R2 = 0.995
+EXACT_R2 = 1 - 1e-14
 LARGEST_GAP = 0.25
 LARGEST_LOSS = 0.2
 

@@ -82,7 +82,7 @@ def _why_not(dataset: Dataset, response: str) -> str:
     sample = dataset.sample(response)
     if (count := len(np.unique(sample.groups))) < FEWEST_GROUPS:
         return (
-            f"its {len(sample.y)} usable rows hold {count} independent settings or groups, "
+            f"it has {count} independent {'setting or group' if count == 1 else 'settings or groups'}, "
             f"and scoring a model on unseen ones takes at least {FEWEST_GROUPS}"
         )
     return "" if np.ptp(sample.y) else "it has the same value in every usable row"

@@ -17,17 +17,20 @@ from .predictor import Fitted, Predictor
 
 
 def predict_rows(
-    dataset: Dataset, predictor: Predictor, new: str | PathLike[str] | pd.DataFrame
+    dataset: Dataset, predictor: Predictor, new: str | PathLike[str] | pd.DataFrame, **reading: Any
 ) -> pd.DataFrame:
-    """A column of `new` that has a response's name is kept as "<response> measured"."""
+    """A column of `new` that has a response's name is kept as "<response> measured", unless that is taken."""
     source = new if isinstance(new, pd.DataFrame) else Path(new)
-    rows = new_rows(source, dataset, list(dataset.schema.names)).reset_index(drop=True)
+    rows = new_rows(source, dataset, list(dataset.schema.names), **reading).reset_index(drop=True)
     X = dataset.schema.codes(rows)
     if len(gaps := np.argwhere(np.isnan(X))):
         row, name = gaps[0, 0] + 1, dataset.schema.names[gaps[0, 1]]
         raise MixwrightError(f'"{name}" is missing in data row {row}. A prediction needs every factor.')
     predicted = predictor.table(X)
-    rows = rows.rename(columns={name: f"{name} measured" for name in predictor.models})
+    taken = {*rows.columns, *predicted.columns}
+    rows = rows.rename(
+        columns={name: kept for name in predictor.models if (kept := f"{name} measured") not in taken}
+    )
     table = pd.concat([rows.drop(columns=predicted.columns, errors="ignore"), predicted], axis=1)
     return table.set_axis(new.index) if isinstance(new, pd.DataFrame) else table
 

@@ -161,6 +161,7 @@ def _checks(responses: list[Scored], tuned: pd.DataFrame, workers: Workers) -> I
             predicted[response].notna().to_numpy(),
         )
         errors, groups = (predicted - measured)[response].to_numpy()[tested], plan.true_groups[tested]
+        errors = errors * (row["r2"] < checks.EXACT_R2)  # Round-off has no distribution or trend to test.
         in_use = tuned[(tuned["response"] == response) & tuned["model"].isin(scored.used_weights)]
         counts = {name: scored.singles[name].parameters for name in scored.used_weights}
         verdicts = {

@@ -61,7 +61,7 @@ def draw_parity(views: Sequence[tuple[str, str, pd.DataFrame, float]]) -> Figure
         axis.set(
             title=axis_label(title, 30), xlabel=f"Measured{units}", ylabel=f"Predicted{units}", box_aspect=1
         )
-        axis.locator_params(nbins=5)
+        axis.locator_params(nbins=5, steps=[1, 2, 5, 10])  # Steps of 2.5 make labels that touch.
     return figure
 
 

@@ -165,9 +165,9 @@ def _axis(panel: Any, place: int, values: pd.Series, count: int) -> np.ndarray:
             )
         return np.asarray((codes + 0.5) / len(levels))
     low, high = values.min(), values.max()
-    style = notation([low, high])
-    write(-0.06, style.text(low))
-    write(1.06, style.text(high))
+    style, crowded = notation(values), {"rotation": 90, "fontsize": 6} if count > 18 else {}
+    write(-0.06, style.text(low), **crowded)
+    write(1.06, style.text(high), **crowded)
     return ((values - low) / (high - low)).to_numpy() if high > low else np.full(len(values), 0.5)
 
 

@@ -123,8 +123,21 @@ def _laid_out(figure: Figure) -> Figure:
     figure.set_dpi(DPI)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
+        if lacking := max(map(_lacking_height, figure.axes), default=0):
+            figure.set_figheight(figure.get_figheight() + lacking / DPI)
+            engine.execute(figure)
         figure.set_layout_engine(None)
     return figure
+
+
+def _lacking_height(axes: Any) -> float:
+    """The pixels that the figure must gain for this panel's wrapped labels to fit beside it."""
+    label, ticks = axes.yaxis.label, axes.yaxis.majorTicks[: len(axes.get_yticks())]
+    names = [tick.label1 for tick in ticks if tick.label1.get_visible()]
+    wrapped = [(name, len(names)) for name in names] + [(label, 1)]
+    needed = [count * text.get_window_extent().height for text, count in wrapped if "\n" in text.get_text()]
+    rows = grid.nrows if (grid := axes.get_gridspec()) else 1
+    return rows * max(0, max(needed, default=0) - axes.bbox.height) if axes.axison else 0
 
 
 def _bounds(figure: Figure, synthetic: bool) -> Bbox:

@@ -29,7 +29,11 @@ def interpreted(
     settled = [
         replace(
             column,
-            mark=decimal or _own_mark(column) or shared or _usual_mark(column, point_is_usual) or doubtful,
+            mark=decimal
+            or _own_mark(column)
+            or _borrowed_mark(column, shared)
+            or _usual_mark(column, point_is_usual)
+            or doubtful,
             gaps=column.gaps | _gaps(column, markers),
         )
         for column in parsed
@@ -83,6 +87,14 @@ def _parsed(column: Column, is_gap: Callable[[Cell], bool]) -> Column:
 def _own_mark(column: Column) -> str | None:
     votes = Counter(found.proves for found in column.numerals.values() if found and found.proves)
     return votes.most_common(1)[0][0] if votes else None
+
+
+def _borrowed_mark(column: Column, shared: str | None) -> str | None:
+    """The other columns' mark, unless it would put 2.103 among numbers such as 980, as 2103 would not be."""
+    spelt = {text: found for text, found in column.numerals.items() if found}
+    fractions = [text for text, found in spelt.items() if found.ambiguous and shared and shared in text]
+    whole = [abs(float(found.point or 0)) for found in spelt.values() if not found.ambiguous]
+    return None if fractions and min(filter(None, whole), default=0) >= 100 else shared
 
 
 def _usual_mark(column: Column, point_is_usual: bool) -> str | None:

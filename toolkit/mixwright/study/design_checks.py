@@ -6,7 +6,7 @@ from numbers import Real
 
 import numpy as np
 
-from ..errors import MixwrightError, unknown
+from ..errors import MixwrightError, quoted, unknown
 from .choices import choices_of, code_of
 from .dataset import Dataset
 from .rules import Rules
@@ -21,15 +21,15 @@ def check_design(dataset: Dataset) -> None:
     _check_formula_names(spec)
     rules = Rules.of(dataset)
     _check_constraints(rules)
-    _check_order(spec)
-    _check_factors(dataset)
+    _check_factors(dataset, rules.goals)
     check_weights(spec.design.weights, rules.goals)
     for name, value in spec.design.baseline.items():
         if name not in spec.factors:
             raise unknown("factor in design.baseline:", name, spec.factors)
         code_of(dataset, name, value, f"design.baseline.{name}")
+    _check_columns(spec, "predictions", ["extrapolated"])
     if rules.goals:
-        _check_columns(spec)
+        _check_columns(spec, "recipes", [*spec.formulas, *FIXED_COLUMNS])
 
 
 def check_weights(weights: Mapping[str, float], goals: Collection[str]) -> None:
@@ -62,16 +62,8 @@ def _check_constraints(rules: Rules) -> None:
             )
 
 
-def _check_order(spec: Spec) -> None:
-    for table in ("factors", "responses", "formulas"):
-        for name, part in getattr(spec, table).items():
-            if part.min is not None and part.max is not None and part.min > part.max:
-                raise MixwrightError(
-                    f"{table}.{name} has min = {part.min:g} above max = {part.max:g}. Swap them."
-                )
-
-
-def _check_factors(dataset: Dataset) -> None:
+def _check_factors(dataset: Dataset, goals: Collection[str]) -> None:
+    stuck = set()
     for (name, factor), codes in zip(dataset.spec.factors.items(), dataset.X.T, strict=True):
         given = [key for key in ("goal", "min", "max", "step") if getattr(factor, key) is not None]
         if given and name in dataset.schema.levels:
@@ -79,15 +71,20 @@ def _check_factors(dataset: Dataset) -> None:
                 f'factors.{name}.{given[0]} needs a number, but "{name}" is a category. '
                 "Use `fixed` to pick one level, or a formula to give each level a cost."
             )
-        if len(studied := codes[~np.isnan(codes)]):
-            choices_of(dataset, name, studied)
+        if len(studied := codes[~np.isnan(codes)]) and choices_of(dataset, name, studied).count == 1:
+            stuck.add(name)
+    if goals and stuck.issuperset(goals):
+        raise MixwrightError(
+            f"Every goal is on a factor that has just one value to choose from ({quoted(goals)}), so no "
+            "recipe is better than another. Give a goal to a response, or to a factor that varies."
+        )
 
 
-def _check_columns(spec: Spec) -> None:
+def _check_columns(spec: Spec, table: str, added: list[str]) -> None:
     bounds = [f"{name} {side}" for name in spec.responses for side in ("low", "high")]
-    columns = Counter([*spec.factors, *spec.responses, *spec.formulas, *bounds, *FIXED_COLUMNS])
+    columns = Counter([*spec.factors, *spec.responses, *bounds, *added])
     if clashes := [name for name, count in columns.items() if count > 1]:
         raise MixwrightError(
-            f'The table of recipes needs the name "{clashes[0]}" for a column of its own. Rename that column '
+            f'The table of {table} needs the name "{clashes[0]}" for a column of its own. Rename that column '
             "in the data and in the study; its `label` can keep the old name."
         )

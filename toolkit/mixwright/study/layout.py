@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..errors import MixwrightError
 from .cells import Cell, shown, some
@@ -77,8 +78,15 @@ def _first_data_row(grid: Grid, present: list[int], pattern: Pattern, top: int) 
         if named >= set(pattern.used[1:]) and pattern.may_be_data(row):
             return position
         if 3 * len(filled(row)) > 2 * len(used) and pattern.numbers(row) > pattern.words(row):
-            return position
+            headings = _group_headings(pattern)
+            return position - (position - 1 in headings and max(headings) > position)
     return len(present)
+
+
+def _group_headings(pattern: Pattern) -> list[int]:
+    """The rows that hold only a label at the left edge, above a row of numbers."""
+    pairs = enumerate(pairwise(pattern.rows))
+    return [k for k, (row, below) in pairs if filled(row) == pattern.used[:1] and pattern.numbers(below)]
 
 
 def _after_preamble(grid: Grid, present: list[int], pattern: Pattern) -> int:

@@ -1,7 +1,7 @@
 """From a study file, or a data frame and the same keys, to a Dataset."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -56,14 +56,15 @@ def new_rows(
     dataset: Dataset,
     columns: Sequence[str],
     optional: Sequence[str] = (),
+    **options: Any,
 ) -> pd.DataFrame:
     """Further rows for a study, with `columns`, and with those of `optional` that they have.
 
     Those columns get the study's names, and its factors and responses its levels and numbers.
-    The others are kept as they are.
+    The others are kept as they are. `options` are those of `read`.
     """
     spec = dataset.spec
-    reading = _read_as(source, spec)
+    reading = _read_as(source, spec, **options)
     found = {name: column for name in (*columns, *optional) if (column := _counterpart(reading, spec, name))}
     if absent := [name for name in columns if name not in found]:
         raise MixwrightError(
@@ -86,11 +87,26 @@ def _other_columns(spec: Spec, reading: Reading) -> tuple[list[str], list[str]]:
     return [column.name for column in others if column.name not in unusable], notes
 
 
-def _read_as(source: str | os.PathLike[str] | pd.DataFrame, spec: Spec) -> Reading:
+def _read_as(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    spec: Spec,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    missing: str | Iterable[str] = (),
+) -> Reading:
     """The study's decimal mark only settles doubt here, since the new file may come from another program."""
+    missing = [*spec.missing, *([missing] if isinstance(missing, str) else missing)]
     if isinstance(source, pd.DataFrame):
-        return read_frame(source, None, spec.missing)
-    return read_table(source, missing=spec.missing, doubtful_decimal=spec.decimal)
+        return read_frame(source, decimal, missing)
+    return read_table(
+        source,
+        sheet=sheet,
+        encoding=encoding,
+        decimal=decimal,
+        missing=missing,
+        doubtful_decimal=spec.decimal,
+    )
 
 
 def _as_typed(reading: Reading) -> pd.DataFrame:

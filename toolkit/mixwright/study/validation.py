@@ -80,6 +80,7 @@ def validated(keys: Mapping[str, Any]) -> Spec:
         if not getattr(spec, role):
             raise MixwrightError(f"The study has no {role}. {NEEDED[role]}")
         limits.refuse_past(limit, len(getattr(spec, role)), role, "The study", "Keep those that matter most.")
+    for role in ("factors", "responses", "formulas"):
         for name, part in getattr(spec, role).items():
             if part.min is not None and part.max is not None and part.min > part.max:
                 raise MixwrightError(

@@ -3,6 +3,7 @@
 import datetime
 import io
 import zipfile
+from collections.abc import Sequence
 
 from python_calamine import (
     CalamineError,
@@ -19,6 +20,14 @@ from .cells import Cell, folded, tidy
 from .grid import Grid
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+class SeveralSheetsError(MixwrightError):
+    """A workbook has several tables, and none was chosen."""
+
+    def __init__(self, message: str, tables: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.tables = tables
 
 
 def is_workbook(content: bytes) -> bool:
@@ -73,9 +82,10 @@ def _only_table(book: CalamineWorkbook, source: str) -> str:
     if not tables:
         raise MixwrightError(f"{source} is empty.")
     if len(tables) > 1:
-        raise MixwrightError(
+        raise SeveralSheetsError(
             f"{source} has several sheets: {quoted(sheet.name for sheet in filled)}. Choose one with "
-            f'sheet = "{tables[0].name}" in the study, or with --sheet.'
+            f'sheet = "{tables[0].name}" in the study, or with --sheet.',
+            [sheet.name for sheet in filled if sheet.height > 1 and sheet.width > 1],
         )
     return tables[0].name
 

@@ -37,13 +37,23 @@ def notation(values: Iterable[float], decimals: int | None = None) -> Notation:
     """One notation for numbers that are read together: three digits for the typical one.
 
     Whole numbers get no decimals. The largest gets up to five digits, where the typical one is much smaller
-    or where three digits would hardly tell the numbers apart.
+    or where three digits would hardly tell the numbers apart, and more if they would all print alike.
     """
     if decimals is not None:
         return Notation(decimals)
     sizes = [abs(float(value)) for value in values if math.isfinite(value) and value != 0]
     if not sizes:
         return Notation(0)
+    usual, largest = _usual(sizes), _exponent(max(sizes))
+    # Numbers on a large offset, such as 5.43102 and 5.43105, must not all print alike.
+    alike = [size for size in sizes if size > max(sizes) / 2]
+    span, last = max(alike) - min(alike), largest * usual.scientific - usual.decimals
+    if len(alike) > 2 and max(sizes) * 1e-10 < span < 10.0**last:
+        return Notation(max(0, 1 - _exponent(span) + largest * (largest < -3)), scientific=largest < -3)
+    return usual
+
+
+def _usual(sizes: list[float]) -> Notation:
     largest = _exponent(max(sizes))
     if not -4 < largest < 7:
         return Notation(SIGNIFICANT - 1, scientific=True)

@@ -85,7 +85,7 @@ def _not_modelled(spec: Spec, frame: pd.DataFrame) -> list[Block]:
             blocks.append(paragraph(f"{label(model)} was left out{scope}, because {reason}."))
         else:
             each = (
-                f"None of {responses} was modelled: for each,"
+                f"{responses} were not modelled: for each,"
                 if len(rows) > 1
                 else f"{responses} was not modelled:"
             )
