@@ -74,3 +74,4 @@ class ExtraTrees(Forest):
     label = "Extra trees"
     about = "regression trees on all training rows, with thresholds drawn at random"
     random_thresholds = True
+    most_rows = 3000

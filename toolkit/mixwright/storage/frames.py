@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..study.cells import escape_cell, unescape_cell
@@ -33,19 +34,19 @@ def read_frame(path: Path, kinds: list[str]) -> pd.DataFrame:
     # Read as text and parsed by Python, which gives back every digit under any version of pandas.
     frame = pd.read_csv(path, encoding="utf-8-sig", dtype=object, na_filter=False, skip_blank_lines=False)
     pairs = zip(frame.items(), kinds, strict=True)
-    return pd.DataFrame({unescape_cell(name): _parsed(cells, kind) for (name, cells), kind in pairs})
+    return pd.DataFrame(
+        {unescape_cell(name): _parsed(cells.to_numpy(), kind) for (name, cells), kind in pairs}
+    )
 
 
-def _parsed(cells: pd.Series, kind: str) -> pd.Series:
+def _parsed(cells: np.ndarray, kind: str) -> np.ndarray | pd.Series:
     if kind == "bool":
         return cells == "True"
     if kind in ("float", "text or missing"):
-        cells = cells.where(cells != "")
-    return (
-        _each(cells, unescape_cell).astype("str").where(cells.notna())
-        if "text" in kind
-        else cells.astype(kind)
-    )
+        cells = np.where(cells == "", np.nan, cells)
+    if "text" in kind:
+        return _each(pd.Series(cells, dtype=object), unescape_cell).infer_objects()
+    return cells.astype({"float": np.float64, "int": np.int64}[kind])
 
 
 def _kind(column: pd.Series) -> str:
@@ -55,7 +56,6 @@ def _kind(column: pd.Series) -> str:
 
 def _each(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
     """Changes each distinct text once, since long tidy frames repeat a few names."""
-    changed = {
-        value: change(value) if isinstance(value, str) else value for value in column.dropna().unique()
-    }
-    return column.astype(object).map(changed)
+    codes, values = pd.factorize(column.to_numpy(dtype=object))
+    changed = [change(value) if isinstance(value, str) else value for value in values]
+    return pd.Series(np.array([*changed, np.nan], dtype=object)[codes], column.index)
