@@ -24,7 +24,17 @@ list_to_python <- function(x) {
   items <- lapply(x, to_python)
   named <- nzchar(names(items))
   if (twice <- anyDuplicated(names(items)[named])) fail("\"", names(items)[named][twice], "\" is given twice.")
-  if (all(named)) items else lapply(seq_along(items), function(i) if (named[i]) items[i] else items[[i]])
+  if (!length(named)) {
+    return(items)
+  }
+  alone <- function(i) if (named[i]) as_dict(items[i]) else items[[i]]
+  if (all(named)) as_dict(items) else lapply(seq_along(items), alone)
+}
+
+# reticulate passes a list's names through the session's encoding, which may lack their characters.
+as_dict <- function(items) {
+  keys <- enc2utf8(names(items))
+  if (any(Encoding(keys) == "UTF-8")) list(.keys = as.list(keys), values = unname(items)) else items
 }
 
 # A list for Python, whatever its length.
@@ -44,7 +54,7 @@ column_to_python <- function(column, name) {
     fail("The column \"", name, "\" holds a list or a table. Give it one value in each row, or leave it out.")
   }
   if (is.numeric(column)) {
-    return(array(if (is.integer(column) && !anyNA(column)) column else as.double(column)))
+    return(if (is.integer(column) && !anyNA(column)) array(column) else as_numbers(as.double(column)))
   }
   if (is.logical(column)) {
     return(coded(column + 1L, character(), "logical"))
@@ -55,6 +65,9 @@ column_to_python <- function(column, name) {
   coded(match(text, levels), levels, if (is.ordered(column)) "ordered" else if (is.factor(column)) "factor" else "text")
 }
 
+# An array reaches NumPy as one block, whereas a vector would become a list.
+as_numbers <- function(x) `dim<-`(as.double(x), if (is.null(dim(x))) length(x) else dim(x))
+
 coded <- function(codes, levels, kind) {
   list(codes = array(replace(codes, is.na(codes), 0L)), levels = as.list(enc2utf8(levels)), kind = kind)
 }
@@ -63,6 +76,7 @@ from_python <- function(x) {
   if (!is.list(x)) {
     return(x)
   }
+  if (!is.null(x[[".keys"]])) x <- stats::setNames(as.list(x$values), x$.keys)
   if (is.null(x[[".frame"]])) lapply(x, from_python) else frame_from_python(x)
 }
 

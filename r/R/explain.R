@@ -9,20 +9,27 @@ mw_explain.mw_results <- function(object, responses = NULL, models = NULL, ...) 
 
 mw_explain.default <- function(object, X, background = NULL, predict_function = NULL, ...,
                                responses = NULL, exact = NULL, seed = 42) {
+  if (missing(X)) fail("Give `X`: the rows to explain, with a column for each of the model's factors.")
+  if (!is.numeric(seed) || !isTRUE(seed >= 0 & seed %% 1 == 0)) fail("`seed` must be one whole number, from 0 up.")
+  # predict() would ignore kernelshap's names for these, and the values would silently be others.
+  if (any(c("bg_X", "pred_fun") %in% ...names())) fail("Use `background` and `predict_function`, not bg_X or pred_fun.")
   if (is.null(predict_function)) {
     predict_function <- if (is.function(object)) function(object, X, ...) object(X, ...) else stats::predict
   }
   shown <- as_table(X, "X")
   pool <- pooled(shown, background)
-  predict <- function(picks) {
-    rows <- list2DF(stats::setNames(lapply(seq_along(pool), function(j) pool[[j]][picks[, j]]), names(pool)))
+  plain <- vapply(pool, function(column) is.double(column) && is.null(attributes(column)) && !anyNA(column), NA)
+  predict <- function(columns) {
+    columns[plain] <- lapply(columns[plain], as.vector)
+    columns[!plain] <- Map(function(column, picks) column[as.vector(picks)], pool[!plain], columns[!plain])
+    rows <- list2DF(stats::setNames(columns, names(pool)))
     if (is.matrix(X)) rows <- `colnames<-`(as.matrix(rows), colnames(X))
     to_python(as_predictions(predict_function(object, rows, ...)))
   }
-  # Equal values get the same pick, so that the toolkit predicts each distinct row once.
-  picks <- matrix(unlist(lapply(pool, function(column) match(column, column))), nrow(pool), ncol(pool))
+  stand_in <- pool
+  stand_in[!plain] <- lapply(pool[!plain], function(column) match(column, column))
   new_explanations(calling_back("explaining.of_function", predict, list(
-    X = shown, picks = picks, own_background = !is.null(background),
+    X = shown, stand_in = stand_in, own_background = !is.null(background),
     responses = responses, exact = exact, seed = seed, jobs = 1
   )))
 }
@@ -30,7 +37,7 @@ mw_explain.default <- function(object, X, background = NULL, predict_function = 
 # An error in `predict` reaches the user as the condition that it was, not wrapped as one of Python's.
 calling_back <- function(name, predict, arguments) {
   seen <- new.env()
-  watched <- function(picks) withCallingHandlers(predict(picks), error = function(error) seen$error <- error)
+  watched <- function(rows) withCallingHandlers(predict(rows), error = function(error) seen$error <- error)
   withCallingHandlers(
     toolkit(name, c(predict = watched, arguments)),
     python.builtin.Exception = function(error) if (!is.null(seen$error)) stop(seen$error)
@@ -40,6 +47,7 @@ calling_back <- function(name, predict, arguments) {
 # X with the background beneath it.
 pooled <- function(X, background) {
   X <- as.data.frame(X)
+  if (!all(dim(X)) || identical(nrow(background), 0L)) fail("X and the background each need rows and columns.")
   if (twice <- anyDuplicated(names(X))) fail("X has more than one column called \"", names(X)[twice], "\".")
   if (is.null(background)) {
     return(X)
@@ -62,7 +70,7 @@ as_predictions <- function(outputs) {
     )
   }
   if (is.null(colnames(outputs))) {
-    return(array(as.double(outputs), if (is.null(dim(outputs))) length(outputs) else dim(outputs)))
+    return(as_numbers(outputs))
   }
   as.data.frame(`rownames<-`(outputs, NULL))
 }

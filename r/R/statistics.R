@@ -35,7 +35,7 @@ mw_metrics <- function(measured, predicted) {
 # Rows are paired by position, as everywhere in R. Columns go by name only where they have names.
 as_scored <- function(x, argument) {
   if (is.numeric(x) && is.null(colnames(x))) {
-    return(array(as.double(x), if (is.matrix(x)) dim(x) else length(x)))
+    return(as_numbers(x))
   }
   if (length(dim(x)) != 2) fail("`", argument, "` must hold numbers, but its class is ", class(x)[1], ".")
   `row.names<-`(as.data.frame(x), NULL)

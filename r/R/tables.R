@@ -52,6 +52,8 @@ knit_print_table <- function(x, ...) {
   # A document's tables each need an anchor of their own.
   the$tables <- sum(the$tables, 1)
   block <- toolkit("views.table_text", list(recipe = x$recipe, target = target, name = paste0("mw-", the$tables)))
+  # LaTeX would number an empty caption, beside the one that Quarto adds from tbl-cap.
+  block <- sub("\\\\caption\\{\\}\\\\label\\{[^}]*\\}", "", block)
   needs <- if (target == "latex") lapply(c("booktabs", "graphicx", "longtable"), rmarkdown::latex_dependency)
   knitr::asis_output(paste0("\n\n", block, "\n\n"), meta = needs)
 }

@@ -38,6 +38,13 @@ test_that("Latin-1 names and tibbles cross", {
   expect_identical(mw_describe(data)$variable, "dur\u00e9e")
 })
 
+test_that("Chinese names cross in a session whose encoding lacks them", {
+  needs_python()
+  withr::local_locale(c(LC_CTYPE = "C"))
+  goals <- stats::setNames(list("max", "max"), c(strength, "slump"))
+  expect_identical(mw_pareto(lab, goals)$goals, goals)
+})
+
 test_that("what is no table is refused by name", {
   needs_python()
   expect_mistake(mw_describe("runs.csv"), "mw_read()")

@@ -53,6 +53,9 @@ test_that("the model's own error arrives unchanged, and other mistakes are named
   expect_mistake(mw_explain(function(X) X$a + NA, corners), "NaN")
   expect_mistake(mw_explain(function(X) 1, corners), "one prediction a row")
   expect_mistake(mw_explain(product, corners, corners[1:2]), "lacks c")
+  expect_mistake(mw_explain(product, corners[0, ]), "need rows")
+  expect_mistake(mw_explain(product, corners, bg_X = corners), "`background`")
+  expect_mistake(mw_explain(product, corners, seed = 1.5), "`seed`")
 })
 
 test_that("R's random state is left alone", {

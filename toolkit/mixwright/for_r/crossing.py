@@ -2,7 +2,8 @@
 
 reticulate's conversion of data frames depends on the versions of pandas and pyarrow, so a frame crosses as
 {".frame": names, "columns": [...], "rows": labels}. A column is an array of numbers or truth values, or
-{"codes", "levels", "kind"}, where codes count from 1 and 0 is a missing value.
+{"codes", "levels", "kind"}, where codes count from 1 and 0 is a missing value. A dict with names
+beyond ASCII crosses as {".keys", "values"}.
 """
 
 from dataclasses import fields
@@ -11,12 +12,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-FRAME = ".frame"
+FRAME, KEYS = ".frame", ".keys"
 LARGEST_INTEGER = 2**31 - 1  # reticulate lets a larger one overflow.
 
 
 def from_r(value: Any) -> Any:
     """A whole number becomes an int, since R users type 5 and not 5L."""
+    if isinstance(value, dict) and KEYS in value:
+        return dict(zip(value[KEYS], from_r(value["values"]), strict=True))
     if isinstance(value, dict):
         return _frame_from_r(value) if FRAME in value else {key: from_r(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -30,6 +33,8 @@ def from_r(value: Any) -> Any:
 def to_r(value: Any) -> Any:
     if isinstance(value, pd.DataFrame):
         return _frame_to_r(value)
+    if isinstance(value, dict) and not all(map(str.isascii, value)):
+        return {KEYS: list(value), "values": to_r(list(value.values()))}
     if isinstance(value, dict):
         return {key: to_r(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -47,7 +52,7 @@ def _frame_from_r(parts: dict[str, Any]) -> pd.DataFrame:
     index = pd.RangeIndex(1, rows + 1) if isinstance(rows, int) else pd.Index(rows)
     distinct = len(set(names)) == len(names)
     columns = zip(names if distinct else range(len(names)), parts["columns"], strict=True)
-    frame = pd.DataFrame({name: _column_from_r(column) for name, column in columns}, index, copy=False)
+    frame = pd.DataFrame({name: _column_from_r(column) for name, column in columns}, index)
     return frame if distinct else frame.set_axis(names, axis="columns")
 
 

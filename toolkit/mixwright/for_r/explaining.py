@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
 from ..explanation.result import Explanation, ExplanationSet
@@ -21,19 +20,20 @@ def of_results(results: "Results", responses: list[str], models: list[str]) -> P
 
 
 def of_function(
-    predict: Callable, X: pd.DataFrame, picks: np.ndarray, own_background: bool, **options: Any
+    predict: Callable, X: pd.DataFrame, stand_in: pd.DataFrame, own_background: bool, **options: Any
 ) -> Parts:
-    """R's values never leave R, so the model gets them with their own classes, levels and contrasts.
+    """`stand_in` is X with the background beneath it, and `predict` takes a list of columns like its own.
 
-    `picks` stands in for X with the background beneath it: each cell is the first row with that cell's value.
-    `predict` takes such a matrix.
+    Only plain doubles are there as they are. Any other cell holds the first row with that cell's value, which
+    R looks up, so that the model gets its own classes, levels and contrasts.
     """
     from ..explanation import explain
 
-    def outputs(hybrids: np.ndarray) -> Any:
-        return from_r(predict(np.asfortranarray(hybrids, dtype=np.int32)))
+    def outputs(hybrids: pd.DataFrame) -> Any:
+        return from_r(predict([column.to_numpy() for _, column in hybrids.items()]))
 
-    found = explain(outputs, picks[: len(X)], picks[len(X) :] if own_background else None, **options)
+    background = stand_in.iloc[len(X) :] if own_background else None
+    found = explain(outputs, stand_in.iloc[: len(X)], background, **options)
     each = found.explanations if isinstance(found, ExplanationSet) else [found]
     return _taken_apart(ExplanationSet([replace(own, data=X) for own in each]))
 

@@ -16,6 +16,8 @@ Keys = dict[str, Any]
 
 def study_keys(source: str | pd.DataFrame, settings: Keys, formula: Keys | None, goals: Keys) -> Keys:
     """`formula` has the names of its `responses` and `factors`, and whether it has a `dot` for the rest."""
+    for name in settings.keys() - Spec.model_fields.keys():
+        raise unknown("setting", name, Spec.model_fields)
     keys = _with_lists(normalised(settings | {role: _by_name(settings.get(role)) for role in ROLES}), Spec)
     if formula:
         keys = _with_formula(source, keys, **formula)
