@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import mixwright as mw
+from mixwright.evaluation.predictor import Band
 from mixwright.report.plain import findings_text
 
 FACTORS = {"A": {}, "B": {}, "C": {}}
@@ -133,6 +134,25 @@ def test_predict_and_confirm_take_the_options_that_their_messages_ask_for(lab, c
         assert command(f"{verb} results new.csv --decimal , --missing NS --encoding cp1252")[0] == 0
         assert "--sheet" in command(f"{verb} results new.xlsx")[2]
         assert command(f"{verb} results new.xlsx --sheet new")[0] == 0
+
+
+def test_the_audit_asks_for_a_decimal_mark_in_doubt_and_fits_a_terminal(lab, command):
+    Path("scores.csv").write_text(f"Model;RMSE;MAE\n{LONG};1,234;2,103\nB;1,534;1,103\n")
+    status, _, message = command("audit scores.csv")
+    assert status == 2 and '"1,234"' in message and "--decimal" in message
+    status, output, _ = command("audit scores.csv --decimal ,")
+    assert status == 1 and "2.103" in output and max(map(len, output.splitlines())) <= 120
+    assert set(LONG.split()) <= set(output.split())
+
+
+@pytest.mark.parametrize(("groups", "coverage"), [(4, 0.9), (20, 0.99)])
+def test_an_interval_nears_its_coverage_with_fewer_groups_than_that_takes(groups, coverage):
+    errors = np.random.default_rng(0).normal(size=(2000, groups + 1))
+    widths = [Band.calibrate(each[1:], np.ones(groups), coverage, groups).width for each in errors]
+    # The largest error alone would hold 80% and 95%.
+    assert np.mean(np.abs(errors[:, 0]) <= widths) == pytest.approx(
+        coverage, abs=0.4 * (1 - coverage) + 0.005
+    )
 
 
 def test_a_changed_goal_explains_nothing_again(capsys):

@@ -23,14 +23,14 @@ HEADERS = (
 )
 
 
-def audit(*tables: Source) -> pd.DataFrame:
+def audit(*tables: Source, encoding: str | None = None, decimal: str | None = None) -> pd.DataFrame:
     """Checks printed tables (CSV or Excel files, or data frames), each alone and against the others.
 
     The result has a row for each check: check, place, printed, recomputed, verdict and note. The verdict is
     "agrees", "disagrees" or "cannot tell". Each number stands for all that round to it, so pass numbers as
-    text to keep their trailing zeros.
+    text to keep their trailing zeros. `encoding` and `decimal` are as for `mixwright.read`.
     """
-    sheets = list(sheets_of(tables))
+    sheets = list(sheets_of(tables, encoding, decimal))
     if not sheets:
         raise MixwrightError("Give the audit at least one table: a file's path or a data frame.")
     scores = [scores_of(sheet) for sheet in sheets]

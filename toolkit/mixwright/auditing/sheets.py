@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import TypeAlias
@@ -65,14 +65,17 @@ class Sheet:
         return named or [f"row {row + 1}"]
 
 
-def sheets_of(sources: tuple[Source, ...]) -> Iterator[Sheet]:
+def sheets_of(
+    sources: tuple[Source, ...], encoding: str | None = None, decimal: str | None = None
+) -> Iterator[Sheet]:
     paths = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
     short = len({path.name for path in paths}) == len(paths)
     for position, source in enumerate(sources, start=1):
         if isinstance(source, pd.DataFrame):
-            yield _sheet(f"table {position}", read_frame(_flat(source)))
+            yield _sheet(f"table {position}", read_frame(_flat(source), decimal))
         elif isinstance(source, str | os.PathLike):
-            yield from _file_sheets(Path(source), Path(source).name if short else str(source))
+            read = partial(read_table, source, encoding=encoding, decimal=decimal, keep_totals=True)
+            yield from _file_sheets(read, Path(source).name if short else str(source))
         else:
             raise MixwrightError(
                 f"A table to audit is a file's path or a data frame, but table {position} is a "
@@ -80,12 +83,12 @@ def sheets_of(sources: tuple[Source, ...]) -> Iterator[Sheet]:
             )
 
 
-def _file_sheets(path: Path, name: str) -> list[Sheet]:
+def _file_sheets(read: Callable[..., Reading], name: str) -> list[Sheet]:
     try:
-        return [_sheet(name, read_table(path, keep_totals=True))]
+        return [_sheet(name, read())]
     except SeveralSheetsError as several:  # Where a study has to choose one sheet, an audit wants them all.
         sheets = several.tables
-    return [_sheet(f"{name} [{sheet}]", read_table(path, sheet=sheet, keep_totals=True)) for sheet in sheets]
+    return [_sheet(f"{name} [{sheet}]", read(sheet=sheet)) for sheet in sheets]
 
 
 def _flat(frame: pd.DataFrame) -> pd.DataFrame:
@@ -102,6 +105,13 @@ def _sheet(name: str, reading: Reading) -> Sheet:
             f"{name} has {rows:,} rows, and the audit takes printed tables of up to {MOST_ROWS:,}. "
             "For raw data, compare your summary with that of `mixwright describe`."
         )
+    for column in columns:
+        doubtful = [text for text, found in column.numerals.items() if found and found.ambiguous]
+        if doubtful and column.numeric and column.mark is None:
+            raise MixwrightError(
+                f'In {name}, "{doubtful[0]}" in column "{column.name}" could be near one or near a thousand. '
+                "Give the decimal mark with --decimal, or with `decimal` from Python."
+            )
     numbers = [_numbers(column) for column in columns]
     worded = [column for column, found in zip(columns, numbers, strict=True) if column.counts and not found]
     axes = [column for column in worded if name_of(column.name).stem not in _UNITS]

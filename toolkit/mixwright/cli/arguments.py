@@ -27,11 +27,16 @@ def _verb(verbs: Any, name: str, purpose: str, csv: bool = False) -> ArgumentPar
     return verb
 
 
-def _reading(verb: ArgumentParser) -> None:
+def _spelling(verb: ArgumentParser) -> Any:
     group = verb.add_argument_group("reading the file (needed only where a message asks for it)")
-    group.add_argument("--sheet", help="the worksheet of an Excel file")
     group.add_argument("--encoding", help="the text encoding, such as cp1252 or gbk")
     group.add_argument("--decimal", choices=[".", ","], metavar=".|,", help="the decimal mark")
+    return group
+
+
+def _reading(verb: ArgumentParser) -> None:
+    group = _spelling(verb)
+    group.add_argument("--sheet", help="the worksheet of an Excel file")
     group.add_argument(
         "--missing",
         action="append",
@@ -103,3 +108,4 @@ def _audit(verbs: Any) -> None:
         verbs, "audit", "check printed tables against each other; exits with 1 on a disagreement", csv=True
     )
     verb.add_argument("tables", nargs="+", type=Path, metavar="TABLE", help="CSV or Excel files, as printed")
+    _spelling(verb)

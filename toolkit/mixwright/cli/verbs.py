@@ -104,7 +104,7 @@ def audit(options: Namespace) -> int:
     from ..auditing import audit as audit_tables
     from ..tables.audit import audit_table
 
-    findings = audit_tables(*options.tables)
+    findings = audit_tables(*options.tables, encoding=options.encoding, decimal=options.decimal)
     if options.csv:
         _print_csv(findings)
     else:

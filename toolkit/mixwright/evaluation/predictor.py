@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -26,12 +27,14 @@ class Band:
     def calibrate(cls, errors: Floats, distances: Floats, coverage: float, count: int) -> "Band":
         """From out-of-fold errors, each with its row's distance to the rows that the model was fitted to.
 
-        `count` is the number of independent groups among them, for the finite-sample correction.
+        `count` is the number of independent groups among them, for the finite-sample correction. Even the
+        largest of n errors holds only n/(n + 1) of new ones; past that, it is stretched as a normal one.
         """
         reach = float(np.median(distances)) or math.inf
         scores = np.abs(errors) / cls(1.0, reach).half_width(distances)
         level = min(1.0, coverage * (count + 1) / count)
-        return cls(float(np.quantile(scores, level)), reach)
+        wanted, reached = (NormalDist().inv_cdf((1 + share) / 2) for share in (coverage, count / (count + 1)))
+        return cls(float(np.quantile(scores, level)) * max(1.0, wanted / reached), reach)
 
     def half_width(self, distances: Floats) -> Floats:
         return self.width * np.maximum(1.0, distances / self.reach) ** WIDENING

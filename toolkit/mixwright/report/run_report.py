@@ -27,12 +27,18 @@ def run_report(dataset: Dataset, stages: dict[str, Any], info: dict[str, Any]) -
     blocks += [Heading("Software"), paragraph(_software(info))]
     if "compare" in stages and stages["compare"].models:
         blocks += [Heading("Appendix: reporting checklists", 1), *checklists(dataset, stages, info)]
-    title = spec.title or f"Study of {listed(map(spec.label, spec.responses))}"
-    return Document(title, blocks, "Synthetic data" if spec.synthetic else "", spec.synthetic)
+    return Document(
+        spec.title or _title(dataset), blocks, "Synthetic data" if spec.synthetic else "", spec.synthetic
+    )
 
 
 def section(stage: str, dataset: Dataset, result: Any) -> Section:
     return import_module(f".sections.{stage}", __package__).section(dataset, result)
+
+
+def _title(dataset: Dataset) -> str:
+    names = listed(map(dataset.spec.label, dataset.spec.responses))
+    return f"Study of {names if len(names) <= 100 else counted(len(dataset.spec.responses), 'response')}"
 
 
 def _scope(dataset: Dataset) -> str:

@@ -48,7 +48,8 @@ def notation(values: Iterable[float], decimals: int | None = None) -> Notation:
     # Numbers on a large offset, such as 5.43102 and 5.43105, must not all print alike.
     alike = [size for size in sizes if size > max(sizes) / 2]
     span, last = max(alike) - min(alike), largest * usual.scientific - usual.decimals
-    if len(alike) > 2 and max(sizes) * 1e-10 < span < 10.0**last:
+    rounded = any(size != round(size, -last) for size in alike)
+    if len(alike) > 2 and rounded and max(sizes) * 1e-10 < span < 2 * 10.0**last:
         return Notation(max(0, 1 - _exponent(span) + largest * (largest < -3)), scientific=largest < -3)
     return usual
 
