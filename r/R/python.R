@@ -61,7 +61,9 @@ mw_install <- function(from, envname = "r-mixwright", python = NULL) {
     reticulate::virtualenv_create(envname, python = python, version = ">=3.11", packages = FALSE)
   }
   python <- reticulate::virtualenv_python(envname)
-  if (system2(python, c("-m", "pip", "install", "--upgrade", shQuote(requirement))) != 0) {
+  pip_fails <- function(...) system2(python, c("-m", "pip", "install", ..., shQuote(requirement))) != 0
+  # By itself, pip keeps an earlier commit that has the same version number.
+  if (pip_fails() || pip_fails("--quiet", "--force-reinstall", "--no-deps")) {
     fail("pip could not install ", requirement, ". Its own message is above.")
   }
   message("The toolkit is installed for ", python, ". If Python has started in this session, restart R.")

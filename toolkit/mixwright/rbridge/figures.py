@@ -25,7 +25,7 @@ KINDS = {
     "interaction": 5.2,
     "interaction_bar": 3.2,
     "waterfall": 3.4,
-    "force": 2.2,
+    "force": 2.6,
 }
 _OF_ONE_ROW = ("waterfall", "force")
 _FACTOR_OPTIONS = ("v", "color_var", "x", "y", "add_vars")
@@ -52,16 +52,18 @@ def shapviz_figure(
         raise unknown("shapviz figure", kind, KINDS)
     require(shapviz_missing())
     each = list(explained.explanations) if isinstance(explained, ExplanationSet) else [explained]
-    options = _leading(each[0], kind) | options
+    options = _defaults(each[0], kind) | options
     plot = call("figure", kind, tuple(_panel(own, kind, row, options) for own in each))
     panels = max(len(_listed(options.get(key))) for key in _FACTOR_OPTIONS[:4])
     tall = height or min(8.5, KINDS[kind] * len(each) * (1 if panels <= 2 else 0.75 * -(-panels // 2)))
     return Picture(name or f"shapviz-{kind.lower()}", caption, partial(_images, plot, tall), number)
 
 
-def _leading(explanation: Explanation, kind: str) -> dict[str, Any]:
-    if len(explanation.factors) < 2 and kind in ("dependence2D", "interaction", "interaction_bar"):
-        raise MixwrightError(f'The figure "{kind}" needs two factors.')
+def _defaults(explanation: Explanation, kind: str) -> dict[str, Any]:
+    if min(explanation.values.shape) < 2 and kind in ("dependence2D", "interaction", "interaction_bar"):
+        raise MixwrightError(f'The figure "{kind}" needs at least two factors and two rows.')
+    if kind == "force":
+        return {"bar_label_size": 2.5}  # Labels with units are long.
     keys = {"dependence": ["v"], "dependence2D": ["x", "y"]}.get(kind, [])
     return dict(zip(keys, explanation.importance().factor, strict=False))
 
