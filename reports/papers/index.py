@@ -39,10 +39,13 @@ def statuses(paper: Paper) -> Counter[Status]:
 
 
 def counts_table() -> Table:
-    counts = {name: statuses(Paper(name)) for name in COMPARISONS}
+    papers = [Paper(name) for name in COMPARISONS]
+    counts = {paper.name: statuses(paper) for paper in papers}
     rows = [
         {"Status": status.value, "Meaning": meaning} | {name: own[status] for name, own in counts.items()}
         for status, meaning in MEANINGS.items()
     ]
-    note = "Each cell that a page sets beside one of ours counts once. The audit's findings are not included."
+    audit = {"Status": "audit: disagrees", "Meaning": "Printed numbers that do not fit together."}
+    rows.append(audit | {each.name: int(each.audit()["verdict"].eq("disagrees").sum()) for each in papers})
+    note = "Each printed cell counts once. The last row counts the audit's findings, apart from those."
     return mw.tables.table(pd.DataFrame(rows), "Values of each paper, by status.", note, name="statuses")

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import count
 from typing import Any, TypeVar
 
-import mixwright as mw
 from mixwright.figures.picture import Picture
 from mixwright.figures.style import Plot
 from mixwright.report import Page, Ref, paragraph
@@ -60,7 +59,7 @@ class PaperPage:
                 Strong("The records are synthetic."),
                 f" The paper's own are not available, so its method runs on {rows} of stand-in data. Such "
                 "results show the method at work and say nothing about the paper. Where they resemble its "
-                "trends, the stand-ins were made so. Put the real records in ",
+                "trends, the stand-ins were made so, and a similar score is chance. Put the real records in ",
                 place,
                 ", and the labels and verdicts change.",
             )
@@ -73,7 +72,7 @@ class PaperPage:
         self.show(paragraph(Strong(f"{item}: not available."), f" {reason}"))
 
     def audit(self) -> None:
-        findings = mw.audit(*sorted((DATA / "printed" / self.paper.name).glob("*.csv")))
+        findings = self.paper.audit()
         checked = findings[findings["check"] != "table"]  # Those say only that no check applies to a file.
         table = self._block(audit_table(checked, agreements=False))
         text = " lists the checks that the printed numbers do not clearly pass. They use no records."

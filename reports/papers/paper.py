@@ -73,6 +73,9 @@ class Paper:
     def printed(self, name: str, labels: int = 1, skip: int = 1) -> pd.DataFrame:
         return printed(self.name, name, labels, skip)
 
+    def audit(self) -> pd.DataFrame:
+        return mw.audit(*sorted((DATA / "printed" / self.name).glob("*.csv")))
+
     def stated(self, quantity: str) -> Claim:
         """A number from the paper's prose."""
         row = self.printed("statements").loc[quantity]

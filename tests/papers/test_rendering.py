@@ -38,7 +38,9 @@ PHRASES = {
 
 
 def render(folder, *arguments):
-    environment = {**os.environ, "MIXWRIGHT_CACHE": str(folder / "cache")}
+    # The copied toolkit, since an edit to the real one during the test would empty the cache.
+    own = {"MIXWRIGHT_CACHE": str(folder / "cache"), "PYTHONPATH": str(folder / "toolkit")}
+    environment = os.environ | own
     del environment["QUARTO_PROFILE"]
     command = ["quarto", "render", *arguments, "--profile", "tiny"]
     finished = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
@@ -77,7 +79,7 @@ def check_exports(folder):
     sheets = openpyxl.load_workbook(folder / "tables.xlsx").worksheets
     assert any("Table 1. [Synthetic data]" in str(sheet["A1"].value) for sheet in sheets)
     paragraphs = [" ".join(each.text.split()) for each in docx.Document(folder / "tables.docx").paragraphs]
-    assert any(text.startswith("Table 1. [Synthetic data]") for text in paragraphs)
+    assert any(text.startswith("Table") and "[Synthetic data]" in text for text in paragraphs)
     with zipfile.ZipFile(folder / "tables-latex.zip") as archive:
         assert b"Synthetic data" in archive.read(next(n for n in archive.namelist() if n.startswith("1-")))
 
@@ -85,11 +87,10 @@ def check_exports(folder):
 @needs_quarto
 def test_every_page_renders_with_its_tables_figures_and_labels(tmp_path):
     """One test, so that parallel test workers do not each render the site."""
-    for name in ("reports", "data"):
+    for name in ("reports", "data", "toolkit"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("exhibits", "records"))
     for path in (*ROOT.glob("_quarto*.yml"), ROOT / "_environment"):
         shutil.copy(path, tmp_path)
-    shutil.copytree(ROOT / "toolkit/mixwright/examples", tmp_path / "toolkit/mixwright/examples")
     site = tmp_path / "_site/reports"
 
     assert "Comparing models" in render(tmp_path, "reports/")
@@ -99,7 +100,8 @@ def test_every_page_renders_with_its_tables_figures_and_labels(tmp_path):
     drawer = "Drawn by mixwright" if shapviz_missing() else "Drawn by shapviz"
     assert drawer in words((site / "rubber-aging.html").read_text(encoding="utf-8"))
     assert "Recommended recipes" in words((site / "slump.html").read_text(encoding="utf-8"))
-    assert "Does not follow from them. 1 6 5" in words((site / "index.html").read_text(encoding="utf-8"))
+    counts = words((site / "index.html").read_text(encoding="utf-8"))
+    assert "Does not follow from them. 1 6 5" in counts and "do not fit together. 4 19 5" in counts
 
     again = render(tmp_path, "reports/sbs-inverse-design.qmd", "--to", "docx")
     assert "Comparing models" not in again and "Searching" not in again

@@ -113,3 +113,9 @@ def test_without_shapviz_the_figures_are_ours_and_say_so(monkeypatch):
     monkeypatch.setattr("mixwright.rbridge.shapviz_missing", lambda: "It is absent.")
     figures = rubber_figures.shap_pairs(Paper("rubber-aging"))
     assert [("Drawn by mixwright" in each.caption, each.synthetic) for each in figures] == [(True, True)] * 3
+
+
+@pytest.mark.parametrize("name", index.COMPARISONS)
+def test_a_page_shows_every_comparison_that_the_index_counts(name):
+    page = (DATA.parent / "reports" / f"{name}.qmd").read_text(encoding="utf-8")
+    assert [b.__name__ for b in index.COMPARISONS[name] if f"tables.{b.__name__}(paper)" not in page] == []
