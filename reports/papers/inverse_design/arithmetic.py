@@ -63,7 +63,10 @@ def validation(paper: Paper) -> SideBySide:
 def statements(paper: Paper) -> SideBySide:
     values = _counts(paper) | _scores(paper) | _designs(paper)
     caption = "Statements in the text, against the printed tables and the design."
-    note = "Our split is of the full factorial. Distances are scaled over the four printed designs."
+    note = (
+        "Our split is of the full factorial. The counts of designs are not printed as such: they stand for "
+        "all of Table 3's. Distances to the ideal point are scaled over those designs."
+    )
     return SideBySide("statements", caption, "Statement", singly(values), note)
 
 

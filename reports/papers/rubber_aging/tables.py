@@ -136,7 +136,10 @@ def statements(paper: Paper) -> SideBySide:
             name, front.index[front["role"].str.contains(role)][0]
         )
     caption = "Statements in the text, against the printed Table 1."
-    note = "Distances to the ideal point are scaled over the four printed recipes."
+    note = (
+        "The counts of recipes are not printed as such: they stand for all of Table 1's. Distances to the "
+        "ideal point are scaled over those recipes."
+    )
     return SideBySide("statements", caption, "Statement", singly(values), note)
 
 
