@@ -1,3 +1,4 @@
+import pickle
 from itertools import product
 
 import moocore
@@ -58,10 +59,10 @@ def test_workers_and_tied_violations_change_nothing_and_global_randomness_is_unt
     functions = {"y": lambda X: X.sum(axis=1), "z": lambda X: X[:, 0], "w": lambda X: (X[:, 1] * 3).round()}
     responses = GOALS | {"w": {"max": 1}}
     dataset, predictor = study(cube(3), functions, responses=responses, design=SHORT | {"seeds": 2})
-    state = np.random.get_state()[1].copy()
+    state = pickle.dumps(np.random.get_state())
     one, two = (design_study(dataset, predictor, Workers(jobs)) for jobs in (1, 2))
     pd.testing.assert_frame_equal(one.designs, two.designs, check_exact=True)
-    assert (np.random.get_state()[1] == state).all()
+    assert pickle.dumps(np.random.get_state()) == state
     assert one.design_seeds["front_distance"].between(0, 0.1).all()
 
 

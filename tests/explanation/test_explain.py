@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 import threading
@@ -198,11 +199,11 @@ def test_thirty_factors_are_sampled_in_bounded_batches_and_pairs_come_out_right(
 
 
 def test_the_seed_fixes_the_numbers_and_the_global_state_is_left_alone():
-    X, before = uniform(200, 14), np.random.get_state()[1].copy()
+    X, before = uniform(200, 14), pickle.dumps(np.random.get_state())
     first, again, other = (mw.explain(three_way, X[:2], X[:10], seed=seed).values for seed in (1, 1, 2))
     assert (first == again).all()
     assert (first != other).any()
-    assert (np.random.get_state()[1] == before).all()
+    assert pickle.dumps(np.random.get_state()) == before
 
 
 @pytest.mark.parametrize("model", [SVR(), RandomForestRegressor(20), MLPRegressor(max_iter=2)])

@@ -135,11 +135,11 @@ def test_categories_are_found_by_name_and_an_unknown_level_lists_the_known(name)
 
 @pytest.mark.parametrize("name", NAMES)
 def test_a_model_works_in_scikit_learns_tools_and_leaves_the_global_seed_alone(name):
-    state = np.random.get_state()[1].copy()
+    state = pickle.dumps(np.random.get_state())
     model = clone(mw.models.make(name))
     assert np.isfinite(cross_val_score(model, X[:60], y[:60], cv=2)).all()
     np.testing.assert_array_equal(predicted(model), pickle.loads(pickle.dumps(model)).predict(X[TEST]))
-    np.testing.assert_array_equal(np.random.get_state()[1], state)
+    assert pickle.dumps(np.random.get_state()) == state
 
 
 @pytest.mark.parametrize("name", NAMES)

@@ -1,4 +1,5 @@
 import json
+import pickle
 import random
 import subprocess
 import sys
@@ -33,9 +34,9 @@ def assert_same(first, second):
 
 
 def test_any_number_of_workers_gives_the_same_numbers_and_the_callers_random_state_is_left_alone(run):
-    states = random.getstate(), np.random.get_state()[1].tolist()
+    states = random.getstate(), pickle.dumps(np.random.get_state())
     alone = run(jobs=1)
-    assert states == (random.getstate(), np.random.get_state()[1].tolist())
+    assert states == (random.getstate(), pickle.dumps(np.random.get_state()))
     assert_same(alone, run(jobs=2))
 
 

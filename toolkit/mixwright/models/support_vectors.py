@@ -61,6 +61,7 @@ class SupportVectors(Model):
         with warnings.catch_warnings(), config_context(assume_finite=True):
             warnings.simplefilter("ignore", ConvergenceWarning)
             svr = SVR(C=self.C, gamma=gamma, epsilon=self.epsilon, max_iter=steps)
+            svr.random_state = 0  # Unused by the solver, but drawn from NumPy's global state if unset.
             svr.fit(Z, (data.Y[:, 0] - centre) / scale)
         form = Kernels(svr.support_vectors_, np.full((1, Z.shape[1]), float(gamma)), svr.dual_coef_)
         return Fit(Surrogate.of(encoding, form, centre + scale * svr.intercept_, scale))
