@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixwright.evaluation.folds import Split
-from mixwright.evaluation.tuning import fit_on
+from mixwright.evaluation.tuning import training_of
 from mixwright.models.base import Training
 from mixwright.models.networks import dnn
 from mixwright.models.networks.dnn import DeepNetwork
@@ -61,7 +61,7 @@ def test_a_leak_planted_in_the_test_fold_changes_nothing():
     data, test = noise(80), np.arange(80) >= 60
     planted = replace(data, Y=np.where(test[:, None], 100 * data.X[:, :1], data.Y))
     split, model = Split(~test, test), DeepNetwork(**SMALL, max_epochs=30)
-    honest, tempted = (fit_on(model, each, split) for each in (data, planted))
+    honest, tempted = (model.train(training_of(each, split)) for each in (data, planted))
     np.testing.assert_array_equal(honest.surrogate.predict(data.X), tempted.surrogate.predict(data.X))
 
 
