@@ -53,11 +53,13 @@ print.mw_findings <- function(x, ...) {
 
 as.data.frame.mw_results <- function(x, ..., what = "metrics") part_of(x, what)
 
-predict.mw_results <- function(object, newdata, model = NULL, ...) {
+predict.mw_results <- function(object, newdata, model = NULL, ...,
+                               sheet = NULL, encoding = NULL, decimal = NULL, missing = character()) {
   no_more(...)
-  if (missing(newdata)) fail("Give `newdata`. The study's own rows, predicted out of fold, are in $predictions.")
+  if (base::missing(newdata)) fail("Give `newdata`. The study's own rows, predicted out of fold, are in $predictions.")
   newdata <- as_table_or_path(newdata, "newdata")
-  predicted <- toolkit("studies.predict", list(results = object, new = newdata, model = model))
+  given <- list(results = object, new = newdata, model = model)
+  predicted <- toolkit("studies.predict", c(given, reading(sheet, encoding, decimal, missing)))
   computed <- c("extrapolated", outer(object$info$responses, c("", " low", " high"), paste0))
   if (is.data.frame(newdata)) with_own_values(predicted, newdata, computed) else predicted
 }
@@ -66,10 +68,12 @@ mw_lab_sheet <- function(results) {
   toolkit("studies.lab_sheet", list(results = as_results(results)))
 }
 
-mw_confirm <- function(results, measured, denominator = "measured") {
+mw_confirm <- function(results, measured, denominator = "measured",
+                       sheet = NULL, encoding = NULL, decimal = NULL, missing = character()) {
   results <- as_results(results)
   given <- list(results = results, measured = as_table_or_path(measured, "measured"), denominator = denominator)
-  result_frame(toolkit("studies.confirm", given), "confirmation", results = results)
+  confirmed <- toolkit("studies.confirm", c(given, reading(sheet, encoding, decimal, missing)))
+  result_frame(confirmed, "confirmation", results = results)
 }
 
 # A generic's dots would swallow a misspelt argument.

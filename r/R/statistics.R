@@ -84,9 +84,9 @@ summary.mw_pareto <- function(object, ...) object$ranges
 
 as.data.frame.mw_pareto <- function(x, ..., what = "front") part_of(x, what)
 
-mw_audit <- function(...) {
+mw_audit <- function(..., encoding = NULL, decimal = NULL) {
   tables <- lapply(list(...), as_table_or_path, "...")
-  result_frame(toolkit("verbs.audit", list(tables = several(tables))), "audit")
+  result_frame(toolkit("verbs.audit", list(tables = several(tables), encoding = encoding, decimal = decimal)), "audit")
 }
 
 part_of <- function(x, what) {

@@ -6,11 +6,12 @@
 Checks the tables of a paper, each alone and against the others.
 }
 \usage{
-mw_audit(...)
+mw_audit(..., encoding = NULL, decimal = NULL)
 }
 \arguments{
 \item{...}{Data frames, or paths of CSV or Excel files. Each number stands for all that round to it, so give
   numbers as text to keep their trailing zeros.}
+\item{encoding, decimal}{As for \code{\link{mw_read}}.}
 }
 \value{
 A data frame of \code{check}, \code{place}, \code{printed}, \code{recomputed}, \code{verdict}

@@ -18,11 +18,13 @@ Findings, tables and predictions from \code{\link{mw_run}}, and the check of its
 
 \method{as.data.frame}{mw_results}(x, ..., what = "metrics")
 
-\method{predict}{mw_results}(object, newdata, model = NULL, ...)
+\method{predict}{mw_results}(object, newdata, model = NULL, ...,
+  sheet = NULL, encoding = NULL, decimal = NULL, missing = character())
 
 mw_lab_sheet(results)
 
-mw_confirm(results, measured, denominator = "measured")
+mw_confirm(results, measured, denominator = "measured",
+  sheet = NULL, encoding = NULL, decimal = NULL, missing = character())
 }
 \arguments{
 \item{x, object}{The results of \code{\link{mw_run}} or \code{\link{mw_load}}.}
@@ -34,6 +36,7 @@ mw_confirm(results, measured, denominator = "measured")
 \item{model}{Another of the compared models, such as \code{"quadratic"}.}
 \item{measured}{A data frame or a file with the factors as made and the responses as measured.}
 \item{denominator}{What a relative error divides by: \code{"measured"} or \code{"predicted"}.}
+\item{sheet, encoding, decimal, missing}{How a file is read, as for \code{\link{mw_read}}.}
 }
 \value{
 \code{summary()} gives the report's findings as text. \code{predict()} gives the rows of \code{newdata}, then

@@ -260,3 +260,9 @@ def test_the_table_puts_disagreements_first_and_counts_the_rest():
     assert audit_table(found).frame["heading"].tolist() == ["Disagrees: MAE ≤ RMSE", "Agrees: MAE ≤ RMSE"]
     short = audit_table(found, agreements=False)
     assert (len(short.frame), short.note[:40]) == (1, "Disagrees: 1; cannot tell: 0; agrees: 1.")
+
+
+def test_a_score_that_is_no_plain_number_is_named():
+    found = audit(pd.DataFrame({"Model": [*"ABC"], "RMSE": ["1.20", "about 0.5", "2.00"], "MAE": "0.90"}))
+    unread = found[found["printed"] == "about 0.5"]
+    assert unread[["place", "verdict"]].to_numpy().tolist() == [["table 1: B, RMSE", UNSURE]]

@@ -59,8 +59,8 @@ def test_the_baselines_always_take_part():
 
 
 def test_a_model_that_cannot_scale_is_left_out_with_the_reason():
-    big = plan(3001)
-    assert "svr" not in big.models and ("", "svr", "it is too slow for more than 3,000 rows") in big.skipped
+    big = plan(1501)
+    assert "svr" not in big.models and ("", "svr", "it is too slow for more than 1,500 rows") in big.skipped
 
 
 @pytest.mark.parametrize(

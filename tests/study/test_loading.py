@@ -163,6 +163,11 @@ def test_a_constant_factor_and_a_leaking_one_are_reported():
     assert notes[1].startswith('The factor "x" gives the response "y" exactly')
 
 
+def test_the_settings_that_make_a_group_stay_factors(strength):
+    dataset = from_frame(strength, responses="compressive_strength", group=list(strength.columns[:7]))
+    assert (len(dataset.spec.factors), dataset.groups.nunique()) == (8, 427)
+
+
 def test_a_study_that_says_nothing_of_groups_is_told_of_likely_ones(strength):
     assert 'differ only in "age"' in from_frame(strength, responses="compressive_strength").notes[-1]
     assert from_frame(strength, responses="compressive_strength", group=[]).notes == ()

@@ -69,6 +69,14 @@ test_that("a filled lab sheet is compared with the predictions", {
   expect_match(format(mw_table(confirmed)), "confirmation")
 })
 
+test_that("predict takes the options for reading a file", {
+  path <- withr::local_tempfile(fileext = ".csv")
+  utils::write.csv2(lab, path, row.names = FALSE, fileEncoding = "UTF-8")
+  from_file <- predict(studied(), path, decimal = ",", encoding = "utf-8")
+  expect_equal(rev(from_file)[2], rev(predict(studied(), lab))[2], ignore_attr = TRUE)
+  expect_error(predict(studied(), path, sheet = "Runs"), "no sheet")
+})
+
 test_that("results work after saveRDS, and after their folder is gone", {
   again <- unserialize(serialize(studied(), NULL))
   expect_identical(predict(again, lab), predict(studied(), lab))

@@ -40,7 +40,7 @@ def audit(*tables: Source, encoding: str | None = None, decimal: str | None = No
     if not (any(found) or stated):
         raise MixwrightError(f"Nothing to check was found in {quoted(s.name for s in sheets)}. {HEADERS}")
     rows = [
-        findings or [_unchecked(sheet, bool(one))]
+        [*(findings or [_unchecked(sheet, bool(one))]), *_unread(sheet)]
         for findings, sheet, one in zip(found, sheets, own, strict=True)
     ]
     return pd.DataFrame([finding for findings in rows for finding in findings])
@@ -74,3 +74,11 @@ def _checked_scores(sheet: Sheet, scores: list[Record], stated: list[Summary]) -
 def _unchecked(sheet: Sheet, summary: bool) -> Finding:
     note = "Its statistics serve only to check other tables." if summary else f"No check applies. {HEADERS}"
     return Finding("table", sheet.place(), "", "", "cannot tell", note)
+
+
+def _unread(sheet: Sheet) -> Iterator[Finding]:
+    for row, header, text in sheet.unread:
+        place = sheet.place(*sheet.row_labels(row), header)
+        yield Finding(
+            "table", place, text, "", "cannot tell", "It is not a plain number, so no check used it."
+        )

@@ -42,12 +42,16 @@ class Cell:
 
 @dataclass(frozen=True)
 class Sheet:
-    """`axes` are the headers of the columns of labels, and `rows` the labels themselves."""
+    """`axes` are the headers of the columns of labels, and `rows` the labels themselves.
+
+    `unread` has the row, header and text of each cell among numbers that is not one.
+    """
 
     name: str
     axes: tuple[str, ...]
     rows: list[tuple[str, ...]]
     cells: list[Cell]
+    unread: tuple[tuple[int, str, str], ...] = ()
 
     def place(self, *labels: str) -> str:
         return ": ".join(filter(None, [self.name, ", ".join(filter(None, labels))]))
@@ -124,7 +128,13 @@ def _sheet(name: str, reading: Reading) -> Sheet:
         for position, (column, found) in enumerate(zip(columns, numbers, strict=True))
         for row, number in found.items()
     ]
-    return Sheet(name, headers, labels, cells)
+    unread = tuple(
+        (row, _header(column), text)
+        for column, found in zip(columns, numbers, strict=True)
+        for row, text in enumerate(column.text)
+        if found and row not in found and any(map(str.isdigit, text))
+    )
+    return Sheet(name, headers, labels, cells, unread)
 
 
 def _numbers(column: Column) -> dict[int, Printed]:

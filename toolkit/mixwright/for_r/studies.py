@@ -102,12 +102,12 @@ def findings(results: "Results") -> str:
     return findings_text(results.document())
 
 
-def predict(results: "Results", new: Any, model: str | None) -> pd.DataFrame:
-    return results.predict(new, model)
+def predict(results: "Results", new: Any, model: str | None, **reading: Any) -> pd.DataFrame:
+    return results.predict(new, model, **reading)
 
 
-def confirm(results: "Results", measured: Any, denominator: str) -> pd.DataFrame:
-    return results.confirm(measured, denominator)
+def confirm(results: "Results", measured: Any, denominator: str, **reading: Any) -> pd.DataFrame:
+    return results.confirm(measured, denominator, **reading)
 
 
 def lab_sheet(results: "Results") -> pd.DataFrame:

@@ -37,10 +37,10 @@ def _ends(name: str, ends: Any) -> tuple[float | None, float | None]:
     raise MixwrightError(f'Give the limits of "{name}" as c(min = 15), c(max = 30) or c(15, 30).')
 
 
-def audit(tables: list[Any]) -> pd.DataFrame:
+def audit(tables: list[Any], **reading: Any) -> pd.DataFrame:
     from ..auditing import audit as check
 
-    return check(*tables)
+    return check(*tables, **reading)
 
 
 def read(**given: Any) -> pd.DataFrame:

@@ -25,7 +25,7 @@ class SupportVectors(Model):
     name = "svr"
     label = "Support vector regression"
     about = "an RBF kernel on standardised factors"
-    most_rows = 3000
+    most_rows = 1500
     space = {
         "C": Range(0.1, 1000.0, log=True),
         "gamma": Range(0.001, 10.0, log=True),

@@ -78,7 +78,8 @@ def new_rows(
 
 
 def _other_columns(spec: Spec, reading: Reading) -> tuple[list[str], list[str]]:
-    roles = ("responses", "descriptors", "group")
+    # One group column names a sample. Several describe it by its settings, which are factors too.
+    roles = ("responses", "descriptors", *(["group"] if len(spec.group) == 1 else []))
     taken = {reading.column(name, role).name for role in roles for name in getattr(spec, role)}
     others = [column for column in reading.columns.values() if column.name not in taken]
     ids = identifiers(others)
