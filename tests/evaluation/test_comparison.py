@@ -77,16 +77,16 @@ def test_pairs_are_adjusted_by_holms_method(comparison):
 
 
 def test_the_choice_blends_a_close_race_and_lets_a_clear_winner_stand_alone():
-    unit = np.ones(10)
-    assert choose(np.array([unit, -unit, 2 * unit]), np.array([3.0, 1, 1]), 50).tolist() == [0.75, 0.25, 0]
-    assert choose(np.array([unit, 0.5 * unit]), np.array([6.0, 1]), 50).tolist() == [0, 1]
-    assert choose(np.zeros((3, 9)), np.ones(3), 9).tolist() == [0.34, 0.33, 0.33]
+    # With 100 groups: 0.2 of the fitted weights (½, ½) and 0.8 of the favoured ones (¾, ¼).
+    errors = np.array([[1.0, 0], [0, 1], [3, 3]])
+    assert choose(errors, np.array([3.0, 1, 1]), 100).tolist() == [0.7, 0.3, 0]
+    assert choose(np.array([[1.0, 1], [0.5, 0.5]]), np.array([6.0, 1]), 50).tolist() == [0, 1]
+    assert choose(np.zeros((3, 9)), np.ones(3), 9).sum() == pytest.approx(1)
 
 
-def test_with_more_groups_the_errors_outweigh_the_favour():
-    # 0.9⁻⁸ = 2.32 against 6, and then 0.9⁻³² = 29.1 against 6.
-    errors, favour = np.array([[1.0], [0.9]]), np.array([6.0, 1])
-    assert [choose(errors, favour, groups)[1] for groups in (100, 1600)] == [0.28, 0.83]
+def test_with_many_groups_the_weights_are_those_of_least_squares():
+    # Independent errors with variances 1 and 4 are best weighted 4 to 1, whatever the favour.
+    assert choose(np.array([[1.0, 0], [0, 2]]), np.array([1.0, 900]), 10**6).tolist() == [0.8, 0.2]
 
 
 def test_auto_passes_over_a_surface_that_is_erratic_between_the_studied_mixtures(slump):

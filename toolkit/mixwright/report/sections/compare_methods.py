@@ -97,10 +97,11 @@ def tuning(result: Comparison) -> str:
 def choosing(settings: dict[str, Any]) -> str:
     use = "that choice" if settings["use"] == "auto" else f"{label(settings['use'])}, as the study asks"
     return (
-        f"“{label('auto')}” weights the models by a power of their inverse squared error on inner folds, "
-        "favouring Gaussian processes, dropping small weights, and passing over any model that is erratic "
-        "between the studied combinations. It was made afresh in each split, from training rows alone. "
-        f"Explanations, predictions and recipes use {use}, refitted to all rows."
+        f"“{label('auto')}” blends the models by their errors on inner folds: least-squares weights, shrunk "
+        "towards weights from each model's own error that favour Gaussian processes. It drops small "
+        "weights, and passes over any model that is erratic between the studied combinations. It was made "
+        f"afresh in each split, from training rows alone. Explanations, predictions and recipes use {use}, "
+        "refitted to all rows."
     )
 
 
