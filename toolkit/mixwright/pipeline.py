@@ -139,7 +139,7 @@ class Study:
                     if stage != "design":
                         raise
                     skipped[stage] = refusal = str(error)
-        return Results.of(self.dataset, done, skipped), refusal
+        return Results.of(self.dataset, done, skipped, self._data_hash), refusal
 
     def _why_skipped(self, stage: str) -> str | None:
         if stage == "explain" and not self.compare().models:

@@ -14,7 +14,7 @@ from . import __version__, cache
 from .errors import MixwrightError
 from .evaluation.prediction import predict_rows, with_estimators
 from .evaluation.predictor import Predictor
-from .storage.folder import Contents, data_hash, read_contents
+from .storage.folder import Contents, read_contents
 from .storage.swap import readable
 from .study.dataset import Dataset
 
@@ -57,10 +57,12 @@ class Results:
         }
 
     @classmethod
-    def of(cls, dataset: Dataset, stages: dict[str, Any], skipped: dict[str, str]) -> "Results":
+    def of(
+        cls, dataset: Dataset, stages: dict[str, Any], skipped: dict[str, str], data_hash: str
+    ) -> "Results":
         info = {
             "mixwright": __version__,
-            "data_hash": data_hash(dataset),
+            "data_hash": data_hash,
             "seed": dataset.spec.seed,
             "libraries": cache.library_versions(),
             "skipped": skipped,

@@ -91,15 +91,19 @@ class Workers:
                 last = time.monotonic()
 
 
-@lru_cache(maxsize=1)
-def _thread_pools(module_count: int) -> ThreadpoolController:
+def thread_pools() -> ThreadpoolController:
     """Scanning for native libraries takes milliseconds, so it is repeated only after new imports."""
+    return _scanned(len(sys.modules))
+
+
+@lru_cache(maxsize=1)
+def _scanned(module_count: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
 def _run(function: Callable, index: int, task: Any) -> tuple[int, Any]:
     # Threads change the order of floating-point sums, so every task gets exactly one wherever it runs.
-    with _thread_pools(len(sys.modules)).limit(limits=1):
+    with thread_pools().limit(limits=1):
         return index, function(task)
 
 

@@ -3,6 +3,7 @@
 import hashlib
 import time
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +29,7 @@ class Job:
     tuner: Tuner | None = None
     keeps_fit: bool = False
 
+    @cached_property
     def identity(self) -> str:
         """The same for two jobs that must give the same outcome. The test rows play no part in it."""
         folds = [self.split, *(self.split.inner if self.tuner else ())]
@@ -97,23 +99,15 @@ def _swings(fit: Fit, job: Job) -> tuple[float, ...]:
 
 def carry_out_all(jobs: list[Job], workers: Workers, label: str) -> list[Outcome]:
     """The outcome of each job, in order. Jobs that are alike are carried out once."""
-    identities = [job.identity() for job in jobs]
-    distinct = dict(zip(reversed(identities), reversed(jobs), strict=True))  # The first of each kind.
-    by_job = {id(job): identity for identity, job in distinct.items()}
+    distinct = {job.identity: job for job in reversed(jobs)}  # The first of each kind.
     # Searches and final fits take longest, so they start first and no core is left waiting at the end.
     ordered = sorted(distinct.values(), key=lambda job: (job.tuner is None, not job.keeps_fit))
+    outcomes = workers.map(carry_out, ordered, label, key=_cache_key)
+    by_identity = {job.identity: outcome for job, outcome in zip(ordered, outcomes, strict=True)}
+    return [by_identity[job.identity] for job in jobs]
 
-    def key(job: Job) -> object:
-        # We cannot see the code of the user's estimator, so a cached fit of it could be stale.
-        return (
-            None
-            if isinstance(job.model, Own)
-            else (by_job[id(job)], job.split.repeat == 1, job.split.fold == 1)
-        )
 
-    outcomes = dict(
-        zip(
-            (by_job[id(job)] for job in ordered), workers.map(carry_out, ordered, label, key=key), strict=True
-        )
-    )
-    return [outcomes[identity] for identity in identities]
+def _cache_key(job: Job) -> object:
+    if isinstance(job.model, Own):
+        return None  # We cannot see the code of the user's estimator, so a cached fit of it could be stale.
+    return job.identity, job.split.repeat == 1, job.split.fold == 1  # Only the first split keeps loss curves.

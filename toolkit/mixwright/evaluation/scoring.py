@@ -10,6 +10,7 @@ from ..arrays import Bools, Floats
 from ..models.registry import label
 from ..models.surrogate import blend
 from ..stats.domain import Domain
+from ..stats.scores import NAMES as SCORES
 from ..stats.scores import scores
 from .choice import choose
 from .crossing import Record
@@ -18,8 +19,6 @@ from .pairwise import compare_errors
 from .plan import Plan
 from .predictor import Band, Fitted
 from .steadiness import swing_limit
-
-SCORES = ("r2", "rmse", "mae", "mape", "bias", "p50", "p90", "p95", "max")
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..stats.scores import NAMES as SCORES
 from ..stats.significance import holm
 from ..study.dataset import Dataset
 from ..workers import Workers
@@ -16,7 +17,7 @@ from .comparison import Comparison
 from .control import control_scores
 from .crossing import Record, Records, cross
 from .plan import Plan, make_plan
-from .scoring import SCORES, Scored
+from .scoring import Scored
 
 _SPREADS = [f"{key}_sd" for key in SCORES]
 _TRUST = ["train_r2", "half_width", "coverage", "p_mean", "skilful"]

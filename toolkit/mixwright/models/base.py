@@ -10,6 +10,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import MixwrightError
+from ..stats.replicates import settings_of
 from ..study.schema import Schema
 from .space import Dimension
 from .surrogate import Surrogate, side_by_side
@@ -123,5 +124,5 @@ def _training(schema: Schema, X: Floats, y: Any, groups: Any) -> Training:
     if np.isinf(Y).any() or np.isnan(Y).all(axis=0).any():
         raise MixwrightError("y holds an infinite value, or a response with no value at all.")
     if groups is None:
-        return Training(schema, X, Y, np.unique(X, axis=0, return_inverse=True)[1])
+        return Training(schema, X, Y, settings_of(X))
     return Training(schema, X, Y, pd.factorize(np.asarray(groups), use_na_sentinel=False)[0])

@@ -172,8 +172,7 @@ def _model_facts(dataset: Dataset, result: Comparison) -> dict[str, str]:
         "tuning": methods.tuning(result),
         "baselines": "The mean and a quadratic response surface, on the same splits. "
         + failing("beats_mean", "Every model in use beat the mean.", "The mean was not beaten for"),
-        "apart": methods.scaling(settings).partition(". ")[2]
-        + ("" if settings["nested"] else " Tuning saw all rows."),
+        "apart": methods.scaling(settings) + ("" if settings["nested"] else " Tuning saw all rows."),
         "grouping": methods.grouping(dataset, result),
         "leaks": failing(
             "leaking_factor", "No single factor gives a response away.", "A factor may give away"

@@ -7,9 +7,9 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from ...errors import MixwrightError
+from ...workers import thread_pools
 from .backprop import Layers, Pass, Reals
 from .scaled import Rows
 from .steps import Adam, Momentum
@@ -98,8 +98,5 @@ def history(curves: dict[str, Sequence[float]], member: int = 1) -> pd.DataFrame
 @contextmanager
 def steady_arithmetic() -> Iterator[None]:
     """One thread, because more would reorder sums. Overflow is silent, because `finite` reports it."""
-    with _thread_pools().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
+    with thread_pools().limit(limits=1, user_api="blas"), np.errstate(all="ignore"):
         yield
-
-
-_thread_pools = cache(ThreadpoolController)  # Finding the native libraries takes milliseconds.

@@ -17,7 +17,10 @@ def methods(dataset: Dataset, result: Comparison) -> list[Block]:
     names = [name for name in result.metrics["model"].unique() if name != "auto"]
     rows = int(result.metrics["n"].max())
     return [
-        paragraph(f"{splitting(dataset, result)} {scaling(result.settings)} The models were:"),
+        paragraph(
+            f"{splitting(dataset, result)} Categories were coded as 0/1 columns. "
+            f"{scaling(result.settings)} The models were:"
+        ),
         Bullets([_model(name, result.settings, rows) for name in names]),
         paragraph(" ".join(filter(None, [tuning(result), choosing(result.settings)]))),
         paragraph(f"{measures(result)} {testing(result)} {intervals(result.settings)}"),
@@ -44,7 +47,7 @@ def grouping(dataset: Dataset, result: Comparison) -> str:
 
 def scaling(settings: dict[str, Any]) -> str:
     steps = "Scaling, tuning and early stopping" if settings["nested"] else "Scaling and early stopping"
-    return f"Categories were coded as 0/1 columns. {steps} used training rows only."
+    return f"{steps} used training rows only."
 
 
 def _model(name: str, settings: dict[str, Any], rows: int) -> Paragraph:
