@@ -20,6 +20,7 @@ lint: setup
 	$(RUN) ruff check .
 	$(RUN) ruff format --check .
 	$(RUN) mypy
+	$(RUN) lint-imports
 
 test-python: setup
 	$(RUN) pytest -n auto --dist worksteal
@@ -30,6 +31,7 @@ test-install: setup
 # R CMD check runs the testthat tests.
 test-r: setup
 	$(RUN) Rscript r/tools/lint.R
+	$(RUN) Rscript r/tools/document.R
 	$(RUN) Rscript r/tools/check.R
 
 # For some only: make bench ONLY="tuning search"

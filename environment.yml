@@ -15,6 +15,7 @@ dependencies:
   - r-rmarkdown
   - r-testthat
   - r-lintr
+  - r-roxygen2
   - r-tibble
   # What shapviz imports, so that installing it from CRAN compiles nothing.
   - r-ggplot2

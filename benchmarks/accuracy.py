@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 import mixwright as mw
-from mixwright.study.init import example_names, init_study
+from mixwright.studyfile.init import example_names, init_study
 
 from .harness import Row
 

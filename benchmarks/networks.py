@@ -38,7 +38,7 @@ def our_training(max_epochs: int, patience: int) -> tuple[float, int, float]:
     """The best validation loss, the epochs run, and the seconds after imports."""
     from mixwright.models.base import Training
     from mixwright.models.networks.dnn import DeepNetwork
-    from mixwright.study.schema import Schema
+    from mixwright.schema import Schema
 
     X, Y = synthetic_design()
     schema = Schema.of(X)
@@ -138,8 +138,8 @@ def sigmoid_networks(name: str, X: pd.DataFrame, Y: pd.DataFrame, groups: pd.Ser
     """Each seed draws a grouped 70/30 split, which the three networks share."""
     from sklearn.model_selection import GroupShuffleSplit
 
-    from mixwright.evaluation.pairwise import corrected_t_test
     from mixwright.models.registry import make
+    from mixwright.stats.accuracy import corrected_t_test
 
     def scores(seed: int) -> list[float]:
         train, test = next(GroupShuffleSplit(test_size=0.3, random_state=seed).split(X, groups=groups))

@@ -20,11 +20,11 @@ from pymoo.problems import get_problem
 
 import mixwright as mw
 from mixwright.arrays import Floats
-from mixwright.design.stage import design_study
-from mixwright.evaluation.predictor import Band, Fitted, Predictor
-from mixwright.stats.domain import Domain
+from mixwright.models.fitted import Band, FittedModel, Predictor
+from mixwright.space.region import Region
+from mixwright.stages.design.compute import design_study
 from mixwright.study.dataset import Dataset
-from mixwright.study.loading import from_frame
+from mixwright.studyfile.loading import from_frame
 from mixwright.workers import Workers
 
 from .harness import Row, ratio, timed
@@ -56,9 +56,9 @@ class _Function:
 
 
 def _known(dataset: Dataset, function: Callable[[Floats], Floats]) -> Predictor:
-    domain = Domain(dataset.X, dataset.schema.counts)
+    domain = Region(dataset.X, dataset.schema.counts)
     models = {
-        name: Fitted("known", _Function(function, k), Band(1.0, math.inf), domain, 1.0, 0.0, True)
+        name: FittedModel("known", _Function(function, k), Band(1.0, math.inf), domain, 1.0, 0.0, True)
         for k, name in enumerate(dataset.spec.responses)
     }
     return Predictor(dataset.schema, models, 0.9)

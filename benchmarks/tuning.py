@@ -13,11 +13,10 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import mixwright as mw
-from mixwright.evaluation.plan import Plan, make_plan
-from mixwright.evaluation.tuners import Tuner, suggested
-from mixwright.evaluation.tuning import Objective
-from mixwright.study.compare_settings import GeneticSettings
-from mixwright.study.loading import from_frame
+from mixwright.stages.compare import GeneticSettings
+from mixwright.stages.compare.plan import ComparePlan, make_plan
+from mixwright.stages.compare.tuning import Objective, Tuner, suggested
+from mixwright.studyfile.loading import from_frame
 
 from .harness import Row, example, ratio, timed
 
@@ -42,21 +41,21 @@ def run() -> Iterator[Row]:
             yield ratio(work, seconds, peer_seconds, "cross_val_score", 3, r2 > peer_r2 - SAME_SCORE)
 
 
-def measure(side: Any, plan: Plan, name: str, method: str) -> tuple[float, float]:
+def measure(side: Any, plan: ComparePlan, name: str, method: str) -> tuple[float, float]:
     ga = GeneticSettings(population=POPULATION, generations=GENERATIONS) if method == "ga" else None
     tuners = [Tuner(method, trials=TRIALS, ga=ga, seed=seed) for seed in (0, 1)]
     losses, seconds = timed(lambda: Parallel(2)(delayed(side)(plan, name, tuner) for tuner in tuners))
     return 1 - np.mean(losses), seconds
 
 
-def ours(plan: Plan, name: str, tuner: Tuner) -> float:
+def ours(plan: ComparePlan, name: str, tuner: Tuner) -> float:
     model = mw.models.make(name)
     objective = Objective(model, plan.data, plan.whole, model.space)
     tuner.search(objective)
     return objective.loss(objective.best)
 
 
-def peer(plan: Plan, name: str, tuner: Tuner) -> float:
+def peer(plan: ComparePlan, name: str, tuner: Tuner) -> float:
     import optuna
     from sklearn.model_selection import cross_val_score
 

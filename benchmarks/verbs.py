@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 import mixwright as mw
-from mixwright.study.init import init_study
+from mixwright.studyfile.init import init_study
 
 from .harness import Row, mixwright, synthetic_study, timed
 

@@ -2,6 +2,6 @@
 
 from pathlib import Path
 
-from mixwright.report.theme import write_theme
+from mixwright.report.quarto import write_theme
 
 write_theme(Path(__file__).parent / "exhibits" / "_theme")

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixwright.figures import fonts
+from mixwright.figures.saving import font_families
 from mixwright.figures.style import Plot, panels
 from mixwright.report.quarto import missing_quarto
 from mixwright.tables import Column, Table, table
 
 needs_quarto = pytest.mark.skipif(missing_quarto() is not None, reason=str(missing_quarto()))
-needs_chinese_font = pytest.mark.skipif(len(fonts.families()) == 1, reason="no Chinese font is installed")
+needs_chinese_font = pytest.mark.skipif(len(font_families()) == 1, reason="no Chinese font is installed")
 
 AWKWARD = [
     *("=1+1", "+1", "- item", "1. one", "<script>alert(1)</script>", "a|b", "$x_1$ & 5%", "@fig-x"),

@@ -1,4 +1,4 @@
-# Values between R and Python. The toolkit's for_r/crossing.py is the other half, and describes the format.
+# Values between R and Python. The toolkit's for_r/convert.py is the other half, and describes the format.
 
 # A named vector or list becomes a dict, any other a list, and one unnamed value a scalar. NA becomes None.
 to_python <- function(x) {

@@ -1,12 +1,51 @@
+#' SHAP Values and Interactions
+#'
+#' Interventional SHAP values, in the response's units, of a study's models or of any model fitted in R.
+#'
+#' @details
+#' `baseline` plus a row of `values` is that row's prediction. Off its diagonal, `interactions` holds half of each
+#' pair's Shapley interaction index; the diagonal is the remainder.
+#'
+#' `shapviz::shapviz()` turns an explanation, or the results of a study, into a shapviz object with interactions, or
+#' an mshapviz for several. A factor named `shap` or `SHAP` gets an underscore there, because shapviz uses those
+#' names itself.
+#'
+#' @param object The results of [mw_run()], a fitted model, or a function of a table like `X`.
+#' @param responses For results, the responses to take, by default all. For a model, names for its outputs.
+#' @param models Explained models to take in place of the one in use; see `object$explained_models`.
+#' @param X A data frame or matrix of the rows to explain, with one column for each factor and no response.
+#' @param background The rows to compare with. By default `X`, or 128 rows drawn from it.
+#' @param predict_function A `function(object, X, ...)` that gives a numeric vector, or a table with a column for
+#'   each response. By default `predict`.
+#' @param ... Passed to `predict_function`, such as `type = "response"`.
+#' @param exact By default values are exact up to 12 factors and sampled past that. `TRUE` is allowed up to 16.
+#' @param seed For the background and any sampling. R's own random state is left alone.
+#' @return For one response, a list of class `mw_explanation` with `values` (rows by factors), `interactions` (rows
+#'   by factors by factors), `baseline`, `data`, `importance`, `exact` and `standard_errors`. For several, a named
+#'   list of these. Both have `print`, `summary`, `plot` and `as.data.frame` methods.
+#' @examplesIf mw_available()
+#' fit <- lm(len ~ supp * dose, ToothGrowth)
+#' explanation <- mw_explain(fit, ToothGrowth[c("supp", "dose")])
+#' explanation
+#' summary(explanation)$interactions
+#'
+#' if (requireNamespace("shapviz", quietly = TRUE)) {
+#'   shapviz::sv_dependence(shapviz::shapviz(explanation), "dose")
+#' }
+#' @export
 mw_explain <- function(object, ...) UseMethod("mw_explain")
 
+#' @rdname mw_explain
+#' @export
 mw_explain.mw_results <- function(object, responses = NULL, models = NULL, ...) {
   no_more(...)
   if (is.data.frame(responses)) fail("A run's explanations are of its own rows, so give no table here.")
   given <- list(results = object, responses = several(responses), models = several(models))
-  new_explanations(toolkit("explaining.of_results", given))
+  new_explanations(toolkit("views.of_results", given))
 }
 
+#' @rdname mw_explain
+#' @export
 mw_explain.default <- function(object, X, background = NULL, predict_function = NULL, ...,
                                responses = NULL, exact = NULL, seed = 42) {
   if (missing(X)) fail("Give `X`: the rows to explain, with a column for each of the model's factors.")
@@ -28,7 +67,7 @@ mw_explain.default <- function(object, X, background = NULL, predict_function = 
   }
   stand_in <- pool
   stand_in[!plain] <- lapply(pool[!plain], function(column) match(column, column))
-  new_explanations(calling_back("explaining.of_function", predict, list(
+  new_explanations(calling_back("views.of_function", predict, list(
     X = shown, stand_in = stand_in, own_background = !is.null(background),
     responses = responses, exact = exact, seed = seed, jobs = 1
   )))
@@ -86,6 +125,7 @@ new_explanations <- function(parts) {
   if (length(each) == 1) each[[1]] else structure(each, class = c("mw_explanations", "mw_shap"))
 }
 
+#' @export
 `[.mw_explanations` <- function(x, i) {
   if (anyNA(names(chosen <- unclass(x)[i]))) fail("Choose from: ", toString(names(x)), ".")
   structure(chosen, class = class(x))
@@ -99,6 +139,7 @@ importance_of <- function(x) {
   do.call(rbind, lapply(each_of(x), function(own) cbind(response = own$response, own$importance)))
 }
 
+#' @export
 print.mw_shap <- function(x, digits = 3, ...) {
   for (own in each_of(x)) {
     say(
@@ -110,15 +151,18 @@ print.mw_shap <- function(x, digits = 3, ...) {
   invisible(x)
 }
 
+#' @export
 summary.mw_shap <- function(object, ...) {
-  strengths <- toolkit("explaining.strengths", list(parts = parts_of(object)))
+  strengths <- toolkit("views.strengths", list(parts = parts_of(object)))
   list(importance = importance_of(object), interactions = strengths)
 }
 
-as.data.frame.mw_shap <- function(x, ...) toolkit("explaining.long", list(parts = parts_of(x)))
+#' @export
+as.data.frame.mw_shap <- function(x, ...) toolkit("views.long", list(parts = parts_of(x)))
 
 # The methods of shapviz::shapviz(), registered when shapviz loads.
 
+#' @rawNamespace S3method(shapviz::shapviz, mw_explanation, shapviz_explanation)
 shapviz_explanation <- function(object, ...) {
   # shapviz plots its own columns "shap" and "SHAP" beside the factors, and would mix them up.
   factors <- make.unique(sub("^(shap|SHAP)$", "\\1_", names(object$data)), "_")
@@ -131,8 +175,10 @@ shapviz_explanation <- function(object, ...) {
   )
 }
 
+#' @rawNamespace S3method(shapviz::shapviz, mw_explanations, shapviz_explanations)
 shapviz_explanations <- function(object, ...) shapviz::mshapviz(lapply(object, shapviz_explanation, ...))
 
+#' @rawNamespace S3method(shapviz::shapviz, mw_results, shapviz_results)
 shapviz_results <- function(object, responses = NULL, models = NULL, ...) {
   shapviz::shapviz(mw_explain(object, responses, models), ...)
 }

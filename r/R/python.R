@@ -1,5 +1,19 @@
 # Finding Python, starting it at the first call, and calling the toolkit.
 
+#' Honest Models, Exact SHAP Values and Recipes from Lab Runs
+#'
+#' [mw_run()] takes a table of lab runs through statistics, a comparison of models, explanations and a search for
+#' recipes. [mw_describe()], [mw_correlations()], [mw_pca()], [mw_metrics()], [mw_explain()], [mw_pareto()] and
+#' [mw_audit()] each stand alone. [mw_table()] and [mw_figure()] prepare any result for a paper.
+#'
+#' @details
+#' The computing is done in Python, which starts at the first call; see [mw_install()]. A mistake in the input raises
+#' an error of class `mixwright_error`. Python's warnings have the class `mixwright_warning`, and progress comes as
+#' messages.
+#'
+#' @importFrom stats predict
+"_PACKAGE"
+
 the <- new.env(parent = emptyenv())
 
 fail <- function(...) {
@@ -51,10 +65,35 @@ likely_python <- function() {
   unname(found[file.exists(found)][1])
 }
 
+#' @rdname mw_install
+#' @export
 mw_available <- function() {
   tryCatch(is.function(the$call) || is.function(start_toolkit()), mixwright_error = function(error) FALSE)
 }
 
+#' Set Up the Python Side
+#'
+#' `mw_install()` installs the Python toolkit in a virtual environment. `mw_available()` starts Python and says
+#' whether the toolkit is there.
+#'
+#' @details
+#' A Python that you chose for reticulate comes first: `RETICULATE_PYTHON`, `use_python()`, an active virtual
+#' environment, or `.venv` in the working folder. Then come the Python beside the `mixwright` command on the path,
+#' the environment `r-mixwright`, and any Python on the path. R keeps one Python for a whole session, so restart R to
+#' change it.
+#'
+#' @param from The path of a checkout of mixwright or of its wheel, or a git URL.
+#' @param envname The environment's name or path. Only the default is found without help; for another, call
+#'   `reticulate::use_virtualenv(envname)` in each session.
+#' @param python The Python to make the environment from, 3.11 or later. By default reticulate looks for one.
+#' @return `mw_install()` gives the path of the environment's Python, invisibly. `mw_available()` gives `TRUE` or
+#'   `FALSE`.
+#' @examples
+#' mw_available()
+#' \dontrun{
+#' mw_install("~/mixwright")
+#' }
+#' @export
 mw_install <- function(from, envname = "r-mixwright", python = NULL) {
   requirement <- requirement_for(from)
   if (!reticulate::virtualenv_exists(envname)) {

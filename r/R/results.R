@@ -1,3 +1,36 @@
+# The results of a study.
+
+#' Use the Results of a Study
+#'
+#' Findings, tables and predictions from [mw_run()], and the check of its recipes in the lab.
+#'
+#' @param x,object The results of [mw_run()] or [mw_load()].
+#' @param results The same, or the path of their folder.
+#' @param digits Significant digits.
+#' @param ... For `print`, passed to that of a data frame.
+#' @param what The name of a table.
+#' @param newdata A data frame or a file with every factor.
+#' @param model Another of the compared models, such as `"quadratic"`.
+#' @param measured A data frame or a file with the factors as made and the responses as measured.
+#' @param denominator What a relative error divides by: `"measured"` or `"predicted"`.
+#' @param sheet,encoding,decimal,missing How a file is read, as for [mw_read()].
+#' @return `summary()` gives the report's findings as text. `predict()` gives the rows of `newdata`, then each
+#'   response with its `low` and `high`, and `extrapolated`. `mw_lab_sheet()` gives the chosen recipes with empty
+#'   responses. `mw_confirm()` gives a row for each recipe and response, with the prediction, the measured mean and
+#'   the error.
+#' @examplesIf mw_available()
+#' results <- mw_run(stack.loss ~ ., stackloss, goals = list(stack.loss = "min"), effort = "quick")
+#' summary(results)
+#' predict(results, data.frame(Air.Flow = 60, Water.Temp = 20, Acid.Conc. = 85))
+#'
+#' sheet <- mw_lab_sheet(results)[1:3, ]
+#' sheet$stack.loss <- c(7, 8, 8) # Made up for this example.
+#' mw_table(mw_confirm(results, sheet))
+#' @name mw_results
+NULL
+
+#' @rdname mw_run
+#' @export
 mw_load <- function(folder) {
   new_results(toolkit("studies.load", list(folder = as_path(folder, "folder"))))
 }
@@ -22,10 +55,13 @@ as_results <- function(x) {
 }
 
 # Partial matching would answer `results$design` with some other table, and a misspelling with NULL.
+#' @export
 `$.mw_results` <- function(x, name) {
   if (name == "info") x[["info"]] else part_of(x, name)
 }
 
+#' @rdname mw_results
+#' @export
 print.mw_results <- function(x, digits = 3, ...) {
   info <- x$info
   say("mixwright results for ", nrow(x$data), " rows: ", toString(info$stages))
@@ -42,17 +78,24 @@ print.mw_results <- function(x, digits = 3, ...) {
 
 say <- function(...) writeLines(strwrap(paste0(...), exdent = 2))
 
+#' @rdname mw_results
+#' @export
 summary.mw_results <- function(object, ...) {
   structure(toolkit("studies.findings", list(results = object)), class = "mw_findings")
 }
 
+#' @export
 print.mw_findings <- function(x, ...) {
   writeLines(x)
   invisible(x)
 }
 
+#' @rdname mw_results
+#' @export
 as.data.frame.mw_results <- function(x, ..., what = "metrics") part_of(x, what)
 
+#' @rdname mw_results
+#' @export
 predict.mw_results <- function(object, newdata, model = NULL, ...,
                                sheet = NULL, encoding = NULL, decimal = NULL, missing = character()) {
   no_more(...)
@@ -64,10 +107,14 @@ predict.mw_results <- function(object, newdata, model = NULL, ...,
   if (is.data.frame(newdata)) with_own_values(predicted, newdata, computed) else predicted
 }
 
+#' @rdname mw_results
+#' @export
 mw_lab_sheet <- function(results) {
   toolkit("studies.lab_sheet", list(results = as_results(results)))
 }
 
+#' @rdname mw_results
+#' @export
 mw_confirm <- function(results, measured, denominator = "measured",
                        sheet = NULL, encoding = NULL, decimal = NULL, missing = character()) {
   results <- as_results(results)

@@ -1,3 +1,37 @@
+#' Run a Study
+#'
+#' Describes a table, compares models by cross-validation, explains them, and, where there is a goal, searches for
+#' recipes. `mw_load()` opens a results folder, whether R, Python or the command line wrote it.
+#'
+#' @details
+#' A formula takes column names joined by `+` and `-`. A dot stands for every column that has no other role and does
+#' not merely number the rows. Transformations and interactions are refused.
+#'
+#' Results survive `saveRDS()` and knitr's cache. They carry a copy of the fitted models, from which the Python
+#' object is rebuilt when it is first needed.
+#'
+#' @param study A formula such as `cbind(slump, strength) ~ .`, the path of a study file, or a data frame whose
+#'   `responses` are named in `...`.
+#' @param data The formula's data frame. The two may change places, for a pipe. A factor or a character column is a
+#'   category.
+#' @param ... Keys of a study file, with a list for each table: `effort = "quick"`, `group = "Mix"`, `compare =
+#'   list(folds = 10)`, `responses = list(slump = list(unit = "cm", min = 15))`. They go over those of a file.
+#' @param goals A named list of `"max"`, `"min"` or a target number, for responses, factors or formulas.
+#' @param out A folder for the results, tables, figures and report. By default there is none.
+#' @param only Some of `"describe"`, `"compare"`, `"explain"` and `"design"`.
+#' @param formats Of the report in `out`: some of `"html"`, `"docx"` and `"pdf"`, which need Quarto, or `"none"`.
+#' @param jobs The number of cores, or `NULL` for all. The numbers do not depend on it.
+#' @param cluster The address of a Dask scheduler.
+#' @param progress Whether to give a message at each stage.
+#' @param folder A results folder.
+#' @return A list of class `mw_results`. It has a plain data frame for each table of a results folder (`metrics`,
+#'   `predictions`, `shap`, `designs` and more), the study's `data`, and `info` on how the run was made. See
+#'   [mw_results()] for its methods.
+#' @examplesIf mw_available()
+#' results <- mw_run(stack.loss ~ ., stackloss, goals = list(stack.loss = "min"), effort = "quick")
+#' results
+#' head(results$designs)
+#' @export
 mw_run <- function(study, data = NULL, ..., goals = NULL, out = NULL, only = NULL, formats = "html",
                    jobs = 1, cluster = NULL, progress = TRUE) {
   settings <- as_named(list(...), "...", "effort = \"quick\"")

@@ -8,12 +8,10 @@ from typing import Any, TypeVar
 from mixwright.figures.picture import Picture
 from mixwright.figures.style import Plot
 from mixwright.report import Page, Ref, paragraph
-from mixwright.report.blocks import Code, Strong
-from mixwright.report.checklists import checklists
-from mixwright.report.run_report import section
-from mixwright.report.words import counted
+from mixwright.report.document import Code, Strong
 from mixwright.tables import Table
 from mixwright.tables.audit import audit_table
+from mixwright.text import counted
 
 from .paper import Paper
 from .printed import DATA
@@ -80,13 +78,10 @@ class PaperPage:
 
     def methods(self, *stages: str) -> None:
         """As the toolkit words them from the run's own settings."""
-        dataset, results = self.paper.dataset, self.paper.results
-        self.show(
-            *(block for name in stages for block in section(name, dataset, results.stage(name)).methods)
-        )
+        results = self.paper.results
+        self.show(*(block for name in stages for block in results.sections[name].methods))
 
     def checklists(self) -> None:
         results = self.paper.results
-        stages = {name: results.stage(name) for name in results.contents.stages}
-        _, *tables = checklists(self.paper.dataset, stages, results.info)
+        _, _, *tables = results.sections["compare"].appendix(results.sections, results.info)
         self.show(*(numbered(self.paper, table) for table in tables if isinstance(table, Table)))

@@ -10,9 +10,9 @@ from typing import Any
 import pandas as pd
 
 import mixwright as mw
-from mixwright.evaluation.jobs import Job, Outcome, carry_out_all
-from mixwright.evaluation.plan import Plan, make_plan
-from mixwright.study.like import merged
+from mixwright.stages.compare.cross_validation import FitJob, FitResult, run_jobs
+from mixwright.stages.compare.plan import ComparePlan, make_plan
+from mixwright.studyfile.loading import merged
 
 from .printed import DATA, printed
 from .stand_ins import MARK
@@ -51,15 +51,15 @@ class Paper:
         return self.study.run(only=None if has_goals else "describe,compare,explain")
 
     @cached_property
-    def plan(self) -> Plan:
+    def plan(self) -> ComparePlan:
         """The rows, splits and models of the compare stage."""
         return make_plan(self.dataset, {})
 
-    def refitted(self, jobs: Sequence[tuple[Any, Any]], label: str) -> list[Outcome]:
+    def refitted(self, jobs: Sequence[tuple[Any, Any]], label: str) -> list[FitResult]:
         """Each model with its tuner, on the first split. Unlike the stage, it predicts every row."""
         plan = self.plan
-        tasks = [Job(model, plan.data, plan.splits[0], tuner, keeps_fit=True) for model, tuner in jobs]
-        outcomes = carry_out_all(tasks, self.study.workers, label)
+        tasks = [FitJob(model, plan.data, plan.splits[0], tuner, keeps_fit=True) for model, tuner in jobs]
+        outcomes = run_jobs(tasks, self.study.workers, label)
         if error := next((outcome.error for outcome in outcomes if outcome.error), None):
             raise mw.MixwrightError(f"{label} failed: {error}")
         return outcomes

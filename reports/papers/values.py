@@ -8,7 +8,7 @@ from enum import StrEnum
 from itertools import product
 from typing import NamedTuple
 
-from mixwright.tables.numbers import notation, number
+from mixwright.text import notation, number
 
 from .printed import read
 

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from mixwright.design.stage import design_study
-from mixwright.evaluation.predictor import Band, Fitted, Predictor
-from mixwright.stats.domain import Domain
-from mixwright.study.design_checks import check_design
-from mixwright.study.loading import from_frame
-from mixwright.study.schema import Schema
+from mixwright.models.fitted import Band, FittedModel, Predictor
+from mixwright.schema import Schema
+from mixwright.space.region import Region
+from mixwright.stages.design import check_design
+from mixwright.stages.design.compute import design_study
+from mixwright.studyfile.loading import from_frame
 from mixwright.workers import Workers
 
 
@@ -34,9 +34,9 @@ def study(factors, functions, *, skilful=True, r2=1.0, **keys):
     declared = {name: {} for name in factors} | keys.pop("settings", {})
     dataset = from_frame(frame, factors=declared, **{"effort": "quick", **keys})
     check_design(dataset)
-    domain = Domain(dataset.X, dataset.schema.counts)
+    domain = Region(dataset.X, dataset.schema.counts)
     models = {
-        name: Fitted("known", Known(function, []), Band(1.0, np.inf), domain, r2, 0.5, skilful)
+        name: FittedModel("known", Known(function, []), Band(1.0, np.inf), domain, r2, 0.5, skilful)
         for name, function in functions.items()
     }
     return dataset, Predictor(dataset.schema, models, 0.9)

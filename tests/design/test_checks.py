@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from mixwright import MixwrightError
-from mixwright.study.choices import natural_step
-from mixwright.study.design_checks import check_design
-from mixwright.study.loading import from_frame
+from mixwright.space.values import natural_step
+from mixwright.stages.design import check_design
+from mixwright.studyfile.loading import from_frame
 
 FRAME = pd.DataFrame({"Water": [160, 180, 200, 240], "Binder": list("ABAB"), "Strength": [4.0, 3, 2, 1]})
 

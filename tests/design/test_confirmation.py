@@ -4,10 +4,10 @@ import pytest
 
 from design.known import cube, study
 from mixwright import MixwrightError
-from mixwright.design.confirmation import confirm, lab_sheet
-from mixwright.design.stage import design_study
 from mixwright.figures.confirmation import confirmation_plot
-from mixwright.tables.confirmation import confirmation_table
+from mixwright.stages.design.compute import design_study
+from mixwright.stages.design.confirmation import confirm, lab_sheet
+from mixwright.tables.designs import confirmation_table
 from mixwright.workers import Workers
 
 FUNCTIONS = {"y": lambda X: 10 * X[:, 0], "z": lambda X: X[:, 0] + X[:, 1]}

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial import KDTree
 
-from mixwright.stats.domain import Domain
+from mixwright.space.region import Region
 
 
 def numeric(X):
-    return Domain(np.asarray(X, dtype=float), (0,) * np.shape(X)[1])
+    return Region(np.asarray(X, dtype=float), (0,) * np.shape(X)[1])
 
 
 def uniform(rows, factors, seed=0):
@@ -43,7 +43,7 @@ def test_points_between_the_levels_of_a_factorial_are_inside(levels):
 
 
 def test_a_value_past_its_range_an_unseen_level_and_a_gap_are_outside():
-    domain = Domain(np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]]), (0, 3))
+    domain = Region(np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]]), (0, 3))
     rows = np.array([[0.5, 1], [1.01, 1], [0.5, 2], [np.nan, 1], [0.5, np.nan]])
     assert domain.extrapolated(rows).tolist() == [False, True, True, True, True]
 
@@ -56,7 +56,7 @@ def test_an_empty_corner_is_outside():
 
 def test_a_level_is_inside_only_where_it_was_studied():
     x = np.linspace(0, 1, 40)
-    domain = Domain(np.column_stack([x, x > 0.5]), (0, 2))
+    domain = Region(np.column_stack([x, x > 0.5]), (0, 2))
     assert domain.extrapolated(np.array([[0.1, 0], [0.1, 1]])).tolist() == [False, True]
 
 

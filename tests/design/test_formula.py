@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mixwright import MixwrightError
-from mixwright.study.formula import parse_constraint, parse_formula
+from mixwright.space.formula import parse_constraint, parse_formula
 
 VALUES = {"a": 2, "b": 3, "a-b": 10, "Fly": 5, "Fly ash": 7, "Coarse Aggr.": 11, "SLUMP(cm)": 13}
 VALUES |= {"水泥": 17, "水": 19, "7 day": 23, "28": 29, "min": 31, "Binder": 1}

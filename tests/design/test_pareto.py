@@ -7,7 +7,7 @@ from hypothesis.extra.numpy import arrays
 from pymoo.indicators.hv import HV
 
 import mixwright as mw
-from mixwright.design import fronts
+from mixwright.search import fronts
 
 TABLE = pd.DataFrame(
     {"Strength": [10, 30, 50, 20, 50, np.nan], "Cost": [1, 2, 5, 3, 6, 0], "Binder": list("AABBBA")},

@@ -9,10 +9,11 @@ from pymoo.problems import get_problem
 
 from design.known import cube, designed, study
 from mixwright import MixwrightError
-from mixwright.design.nsga2 import mutated
-from mixwright.design.preparation import set_up
-from mixwright.design.stage import design_study, why_skipped
-from mixwright.evaluation.predictor import Predictor
+from mixwright.models.fitted import Predictor
+from mixwright.search.nsga2 import mutated
+from mixwright.stages.design import why_skipped
+from mixwright.stages.design.compute import design_study
+from mixwright.stages.design.problem import set_up
 from mixwright.workers import Workers
 
 RIVALS = {"y": lambda X: X[:, 0] + X[:, 1], "z": lambda X: X[:, 0] ** 2 + 2 * X[:, 1] ** 2}
@@ -70,7 +71,7 @@ def test_the_search_stops_when_it_stalls_and_finds_a_target():
     result = designed(cube(2), {"y": RIVALS["y"]}, responses={"y": {"goal": 1.234}})
     assert result.designs["y"].tolist() == pytest.approx([1.23], abs=0.011)
     assert result.design_convergence["generation"].max() < 100
-    assert result.search["unsettled"] == 0
+    assert result.unsettled == 0
 
 
 def test_five_goals_on_responses_factors_and_formulas_each_get_an_extreme():

@@ -8,12 +8,12 @@ import pytest
 
 import mixwright as mw
 from design.known import cube, study
-from mixwright.design.stage import design_study
 from mixwright.figures.recipes import radar_plot
 from mixwright.figures.style import Plot
-from mixwright.report.blocks import Paragraph, Ref
-from mixwright.report.sections.design import section
-from mixwright.stats.domain import Domain
+from mixwright.report.document import Paragraph, Ref
+from mixwright.space.region import Region
+from mixwright.stages.design.compute import design_study
+from mixwright.stages.design.section import section
 from mixwright.study.spec import Spec
 from mixwright.tables.designs import recipes_table
 from mixwright.tables.table import Table
@@ -67,7 +67,7 @@ def test_advice_from_a_model_no_better_than_the_mean_says_so(skilful):
 
 def test_a_response_that_was_not_measured_near_the_recipes_is_named():
     dataset, predictor = study(cube(2), FUNCTIONS, responses=THREE | {"w": {}}, design=SHORT)
-    predictor.models["w"] = replace(predictor.models["w"], domain=Domain(dataset.X[:3], (0, 0)))
+    predictor.models["w"] = replace(predictor.models["w"], region=Region(dataset.X[:3], (0, 0)))
     made = section(dataset, design_study(dataset, predictor, Workers()))
     assert "outside the region where w was measured" in words(made.findings)
 

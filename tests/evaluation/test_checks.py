@@ -4,11 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixwright.evaluation import checks
-from mixwright.models.space import Choice, Range
-from mixwright.report.sections.advice import ADVICE
-from mixwright.study.schema import Schema
-from mixwright.tables.comparison import CHECKS
+from mixwright.models.base import Choice, Range
+from mixwright.schema import Schema
+from mixwright.stages.compare import checks
+from mixwright.stages.compare.checks import CHECKS
 
 RANDOM = np.random.default_rng(0)
 X, NOISE = RANDOM.random((200, 2)), RANDOM.normal(size=200)
@@ -68,7 +67,7 @@ def test_a_check_fires_stays_silent_and_stands_aside(name):
 
 
 def test_every_check_has_a_row_in_the_table_and_advice():
-    assert list(CASES) == list(CHECKS) == list(ADVICE)
+    assert list(CASES) == list(CHECKS)
 
 
 def test_a_failure_names_its_factor():

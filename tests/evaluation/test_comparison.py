@@ -8,8 +8,8 @@ from sklearn.linear_model import LinearRegression, Ridge
 from statsmodels.stats.multitest import multipletests
 
 import mixwright as mw
-from mixwright.evaluation.choice import choose
-from mixwright.evaluation.pairwise import compare_errors, corrected_t_test
+from mixwright.stages.compare.scoring import blend_weights
+from mixwright.stats.accuracy import compare_errors, corrected_t_test
 
 
 def table(rows=80, noise=0.2, seed=0):
@@ -79,14 +79,14 @@ def test_pairs_are_adjusted_by_holms_method(comparison):
 def test_the_choice_blends_a_close_race_and_lets_a_clear_winner_stand_alone():
     # With 100 groups: 0.2 of the fitted weights (½, ½) and 0.8 of the favoured ones (¾, ¼).
     errors = np.array([[1.0, 0], [0, 1], [3, 3]])
-    assert choose(errors, np.array([3.0, 1, 1]), 100).tolist() == [0.7, 0.3, 0]
-    assert choose(np.array([[1.0, 1], [0.5, 0.5]]), np.array([6.0, 1]), 50).tolist() == [0, 1]
-    assert choose(np.zeros((3, 9)), np.ones(3), 9).sum() == pytest.approx(1)
+    assert blend_weights(errors, np.array([3.0, 1, 1]), 100).tolist() == [0.7, 0.3, 0]
+    assert blend_weights(np.array([[1.0, 1], [0.5, 0.5]]), np.array([6.0, 1]), 50).tolist() == [0, 1]
+    assert blend_weights(np.zeros((3, 9)), np.ones(3), 9).sum() == pytest.approx(1)
 
 
 def test_with_many_groups_the_weights_are_those_of_least_squares():
     # Independent errors with variances 1 and 4 are best weighted 4 to 1, whatever the favour.
-    assert choose(np.array([[1.0, 0], [0, 2]]), np.array([1.0, 900]), 10**6).tolist() == [0.8, 0.2]
+    assert blend_weights(np.array([[1.0, 0], [0, 2]]), np.array([1.0, 900]), 10**6).tolist() == [0.8, 0.2]
 
 
 def test_auto_passes_over_a_surface_that_is_erratic_between_the_studied_mixtures(slump):

@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mixwright as mw
-from mixwright.evaluation import folds
-from mixwright.evaluation.plan import make_plan
-from mixwright.study.loading import from_frame
+from mixwright.stages.compare import folds
+from mixwright.stages.compare.plan import make_plan
+from mixwright.studyfile.loading import from_frame
 
 GROUPS = st.lists(st.integers(1, 6), min_size=8, max_size=40).map(
     lambda sizes: np.repeat(np.arange(len(sizes)), sizes)

@@ -5,12 +5,11 @@ from sklearn.datasets import make_friedman1
 from sklearn.model_selection import cross_val_score
 
 import mixwright as mw
-from mixwright.evaluation.plan import make_plan
-from mixwright.evaluation.tuners import genetic, next_generation, parzen
-from mixwright.evaluation.tuning import Objective
-from mixwright.models.space import Choice, Range
-from mixwright.study.compare_settings import GeneticSettings
-from mixwright.study.loading import from_frame
+from mixwright.models.base import Choice, Range
+from mixwright.stages.compare import GeneticSettings
+from mixwright.stages.compare.plan import make_plan
+from mixwright.stages.compare.tuning import Objective, genetic_search, next_generation, tpe_search
+from mixwright.studyfile.loading import from_frame
 
 X, y = make_friedman1(100, 5, noise=0.3, random_state=0)
 FRAME = pd.DataFrame(X, columns=[*"abcde"]).assign(y=y)
@@ -36,14 +35,14 @@ def test_a_repeated_candidate_is_not_fitted_again_and_a_hopeless_one_stops_early
 
 
 def test_optuna_hears_of_each_fold_once_and_prunes(objective):
-    trials = parzen(objective, 25, seed=0).trials
+    trials = tpe_search(objective, 25, seed=0).trials
     steps = {trial.state.name: list(trial.intermediate_values) for trial in trials}
     assert steps["COMPLETE"] == [1, 2, 3, 4, 5] and len(steps["PRUNED"]) < 5
     assert objective.candidates == 25 and objective.fits < 110
 
 
 def test_the_genetic_search_beats_the_defaults(objective):
-    genetic(objective, GeneticSettings(population=10, generations=6), np.random.default_rng(0))
+    genetic_search(objective, GeneticSettings(population=10, generations=6), np.random.default_rng(0))
     assert objective.candidates == 60
     assert objective.loss(objective.best) < 0.7 * sum(objective.losses({})) / 5
 

@@ -19,7 +19,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import mixwright as mw
 from explanation.oracle import assert_exact, brute_force, mixes
-from mixwright.explanation.ways import kernels
+from mixwright.shap.algorithms import kernels
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -287,7 +287,7 @@ def total(rows):
         ((total, X3, X3[["a", "b"]]), {}, 'lacks "c"'),
         ((total, X3, np.ones((4, 2))), {}, "has 2 columns, but X has 3"),
         ((total, X3, X3.astype(str)), {}, '"a" holds numbers in X'),
-        ((total, X3[["a", "a"]]), {}, 'more than one column called "a"'),
+        ((total, X3[["a", "a"]]), {}, 'more than one column named "a"'),
         (("svr", X3), {}, "must be a function or have a predict"),
         ((LogisticRegression(), X3), {}, "is a classifier"),
         ((lambda rows: 1.0, X3), {}, "one prediction a row"),

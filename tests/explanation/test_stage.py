@@ -11,19 +11,20 @@ from sklearn.svm import SVR
 
 import mixwright as mw
 from explanation.oracle import assert_exact, mixes
-from mixwright.evaluation.predictor import Band, Fitted, Predictor
-from mixwright.explanation.plan import jobs_of
-from mixwright.explanation.stage import explain_study
-from mixwright.explanation.stored import matching
 from mixwright.figures import explanation as figures
 from mixwright.figures.style import Plot
-from mixwright.models.foreign import Own
+from mixwright.frames import matching
+from mixwright.models.base import UserModel
+from mixwright.models.fitted import Band, FittedModel, Predictor
 from mixwright.models.surrogate import blend
-from mixwright.report.blocks import Ref
-from mixwright.report.sections.explain import section
-from mixwright.stats.domain import Domain
-from mixwright.storage.frames import read_frame, write_frame
-from mixwright.study.loading import from_frame
+from mixwright.report.document import Ref
+from mixwright.space.region import Region
+from mixwright.stages.explain import check_explain
+from mixwright.stages.explain.compute import explain_study
+from mixwright.stages.explain.plan import jobs_of
+from mixwright.stages.explain.section import section
+from mixwright.storage.folder import read_frame, write_frame
+from mixwright.studyfile.loading import from_frame
 from mixwright.tables import explanation as tables
 from mixwright.tables.table import Table
 from mixwright.workers import Workers
@@ -33,16 +34,21 @@ def fitted(X, y, models=("linear", "rf"), use=None, skilful=True, members=(), **
     """The stage's inputs for the response "y". The model in use is the even blend of `use`."""
     factors = keys.pop("factors", list(X.columns))
     dataset = from_frame(X.assign(y=y), factors=factors, responses=["y"], **keys)
+    check_explain(dataset)
     sample = dataset.sample("y")
     makers = models if isinstance(models, dict) else {name: mw.models.make(name) for name in models}
     frame = dataset.schema.frame(sample.X)
     compared = {name: model.fit(frame, sample.y).fit_.surrogate for name, model in makers.items()}
     used = [compared[name] for name in use or list(compared)[:1]]
-    domain, ensemble = Domain(sample.X, dataset.schema.counts), tuple(compared[name] for name in members)
-    model = Fitted(
+    domain, ensemble = Region(sample.X, dataset.schema.counts), tuple(compared[name] for name in members)
+    model = FittedModel(
         "In use", blend(used, [1 / len(used)] * len(used)), Band(1, 1), domain, 0.9, 1, skilful, ensemble
     )
-    return dataset, Predictor(dataset.schema, {"y": model}, 0.9), {"y": compared}
+    singles = {
+        name: replace(model, label=mw.models.label(name), surrogate=own, members=())
+        for name, own in compared.items()
+    }
+    return dataset, Predictor(dataset.schema, {"y": model}, 0.9), {"y": singles}
 
 
 def staged(*arguments, **keys):
@@ -68,7 +74,7 @@ def study():
 
 def test_a_blend_is_exact_on_every_row_that_has_the_response(study):
     dataset, predictor, _, result = study
-    found = result.explanation(dataset, "y")
+    found = result.shap_values(dataset, "y")
     assert list(found.data.index) == [row for row in range(1, 61) if row != 5]
     assert list(result.explained_models.model) == ["blend", "quadratic", "svr", "rf"]
     assert_exact(
@@ -88,8 +94,8 @@ def test_stored_frames_come_back_the_same_and_rebuild_any_model(study, tmp_path)
     }
     for name, frame in frames.items():
         pd.testing.assert_frame_equal(loaded[name], frame, check_exact=True)
-    found = replace(result, **loaded).explanation(dataset, "y", "rf")
-    np.testing.assert_allclose(found.predictions, compared["y"]["rf"].predict(dataset.sample("y").X)[:, 0])
+    found = replace(result, **loaded).shap_values(dataset, "y", "rf")
+    np.testing.assert_allclose(found.predictions, compared["y"]["rf"].predict(dataset.sample("y").X))
     assert list(matching(loaded["shap"], factor="a").value.map(float)) == list(found.data.a)
     assert list(matching(loaded["shap"], factor="binder").value) == list(found.data.binder)
 
@@ -182,14 +188,14 @@ def test_a_large_swing_that_two_models_share_is_believed():
 def test_the_users_own_estimator_is_explained():
     X, y = mixes(30)
     pipeline = make_pipeline(make_column_transformer(("passthrough", ["a", "b"])), SVR())
-    dataset, result = staged(X, y, {"mine": Own(pipeline, "mine")})
-    assert_exact(result.explanation(dataset, "y"), pipeline.fit(X, y).predict, X, X, 1e-10)
+    dataset, result = staged(X, y, {"mine": UserModel(pipeline, "mine")})
+    assert_exact(result.shap_values(dataset, "y"), pipeline.fit(X, y).predict, X, X, 1e-10)
 
 
 def test_sampled_values_are_named_in_the_note():
     X = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 13))).add_prefix("x")
     dataset, result = staged(
-        X, X.x0 * X.x1 * X.x2, {"mine": Own(SVR(), "mine")}, explain={"rows": 4, "surfaces": []}
+        X, X.x0 * X.x1 * X.x2, {"mine": UserModel(SVR(), "mine")}, explain={"rows": 4, "surfaces": []}
     )
     assert "sampled estimates" in tables.importance_table(dataset, result).note
     assert (result.shap.standard_error > 0).all()

@@ -17,11 +17,19 @@ from sklearn.svm import SVR
 from sklearn.tree import DecisionTreeRegressor
 
 import mixwright as mw
-from mixwright.models import gaussian_process, gp_likelihood
+from mixwright.models import gaussian_process
 from mixwright.models.base import Training
-from mixwright.models.forms import Trees
-from mixwright.models.tree_growth import grow
-from mixwright.study.schema import Schema
+from mixwright.models.gaussian_process import (
+    SHARPNESS,
+    Block,
+    Hyperparameters,
+    negative_log_likelihood,
+    warped,
+)
+from mixwright.models.registry import make
+from mixwright.models.surrogate import Trees
+from mixwright.models.tree_loops import grow
+from mixwright.schema import Schema
 
 NAMES = ["mean", "linear", "quadratic", "gp", "gp-smooth", "svr", "rf", "extra-trees", "xgboost"]
 X, y = make_friedman1(400, 6, noise=0.5, random_state=0)
@@ -66,7 +74,7 @@ def test_a_tree_makes_scikit_learns_splits(depth, split, leaf):
     Z = X.astype(np.float32).astype(float)
     weight = np.random.default_rng(1).poisson(1, len(Z)) * 1.0
     order = np.argsort(Z.T, axis=1)
-    nodes = grow(Z.T.copy(), order, y, weight, np.empty((6, 0)), np.arange(6), depth, split, leaf)
+    nodes = grow(Z.T.copy(), order, y, weight, np.empty((6, 0)), np.arange(6), depth, split, leaf)[:5]
     theirs = DecisionTreeRegressor(max_depth=depth, min_samples_split=split, min_samples_leaf=leaf)
     drawn = Z[weight > 0]  # Other rows can fall either way where two columns give the same split.
     np.testing.assert_allclose(
@@ -89,17 +97,17 @@ def test_the_likelihood_is_scikit_learns_and_its_gradient_is_right():
     logs = np.random.default_rng(0).normal(-1, 0.5, 2 * 6 + 7)
 
     def value(logs, groups):
-        block = gp_likelihood.Block.of(Z, target, groups)
-        return gp_likelihood.negative_log_likelihood(gp_likelihood.Settings.unpack(logs, 6), block, number)
+        block = Block.of(Z, target, groups)
+        return negative_log_likelihood(Hyperparameters.unpack(logs, 6), block, number)
 
     pairs = np.arange(40) // 2
     np.testing.assert_allclose(
         value(logs, pairs)[1], approx_fprime(logs, lambda v: value(v, pairs)[0]), atol=1e-4
     )
-    settings = gp_likelihood.Settings.unpack(logs, 6)
-    U = gp_likelihood.warped(Z, settings.bend, number)
+    settings = Hyperparameters.unpack(logs, 6)
+    U = warped(Z, settings.bend, number)
     kernel = settings.linear * kernels.DotProduct(0.0, "fixed")
-    for variance, sharpness in zip(settings.variances, gp_likelihood.SHARPNESS, strict=True):
+    for variance, sharpness in zip(settings.variances, SHARPNESS, strict=True):
         kernel += variance * kernels.RBF((2 * sharpness * settings.relevance) ** -0.5)
     theirs = GaussianProcessRegressor(kernel, alpha=settings.noise + 1e-6, optimizer=None).fit(
         U - U.mean(axis=0), target
@@ -162,3 +170,10 @@ def test_a_misspelt_model_or_option_gets_the_nearest_name():
         mw.models.make("xgbost")
     with pytest.raises(mw.MixwrightError, match='Did you mean "n_estimators"'):
         mw.models.make("rf", n_estimator=5)
+
+
+def test_a_forests_importances_are_scikit_learns_but_for_chance(slump):
+    X, y = slump.iloc[:, 1:8], slump.iloc[:, -1]
+    data = Training(Schema.of(X), X.to_numpy(), y.to_numpy()[:, None], np.arange(len(X)))
+    theirs = RandomForestRegressor(1000, random_state=0).fit(X, y).feature_importances_
+    np.testing.assert_allclose(make("rf", n_estimators=1000).importances(data, 2000), theirs, atol=0.01)

@@ -5,13 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mixwright.evaluation.folds import Split
-from mixwright.evaluation.tuning import training_of
 from mixwright.models.base import Training
 from mixwright.models.networks import dnn
-from mixwright.models.networks.dnn import DeepNetwork
-from mixwright.models.networks.stopping import held_out
-from mixwright.study.schema import Schema
+from mixwright.models.networks.dnn import DeepNetwork, held_out
+from mixwright.schema import Schema
+from mixwright.stages.compare.folds import Split
+from mixwright.stages.compare.tuning import training_of
 
 SMALL = {"layers": (32, 32), "learning_rate": 0.01, "dropout": 0}
 

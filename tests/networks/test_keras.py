@@ -10,8 +10,8 @@ import pytest
 
 from mixwright import MixwrightError
 from mixwright.models.networks import keras_inputs, save_keras, to_keras
-from mixwright.models.networks.keras_form import dense_network
 from mixwright.models.registry import make
+from mixwright.shap.conversion.wrappers import dense_network
 
 X = np.random.default_rng(0).normal(3, 2, (20, 4)).astype("float32")
 

@@ -10,10 +10,9 @@ from mixwright.models.base import Training
 from mixwright.models.networks.ann import TwoLayerNetwork
 from mixwright.models.networks.backprop import Layers, Pass
 from mixwright.models.networks.bp import SigmoidNetwork, population_errors
-from mixwright.models.networks.descent import Dropout, Loss
+from mixwright.models.networks.descent import Dropout, Loss, Rows
 from mixwright.models.networks.dnn import DeepNetwork, glorot_start
-from mixwright.models.networks.scaled import Rows
-from mixwright.study.schema import Schema
+from mixwright.schema import Schema
 
 
 def random_rows(count, inputs, outputs):

@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from mixwright.models.networks.beetles import Beetles, role_ends
-from mixwright.models.networks.porcupines import Porcupines, active_count
+from mixwright.models.networks.swarms import Beetles, Porcupines, active_count, role_ends
 
 # Each has its minimum of 0 at z = 0.
 FUNCTIONS = {

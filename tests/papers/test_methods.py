@@ -4,8 +4,8 @@ from importlib.resources import files
 import pytest
 
 import mixwright as mw
-from mixwright.study.init import init_study
-from mixwright.study.like import merged
+from mixwright.studyfile.init import init_study
+from mixwright.studyfile.loading import merged
 from papers import index
 from papers.inverse_design import tables as inverse
 from papers.multiscale import tables as multiscale

@@ -9,7 +9,7 @@ from matplotlib import rc_context
 from PIL import Image
 
 from mixwright import MixwrightError
-from mixwright.figures import fonts, saving
+from mixwright.figures import saving
 from mixwright.figures.picture import Picture
 from mixwright.figures.style import Plot, panels
 from mixwright.report import Document
@@ -83,7 +83,7 @@ def test_chinese_superscripts_and_minus_signs_all_have_glyphs(suffix, caplog):
 
 
 def test_without_a_font_one_message_says_which_to_install(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr(fonts, "families", lambda: ["DejaVu Sans"])
+    monkeypatch.setattr(saving, "font_families", lambda: ["DejaVu Sans"])
     written(tmp_path, line_plot("温度"), line_plot("强度"))
     (message,) = caplog.messages
     assert "温" in message and "Noto Sans CJK" in message

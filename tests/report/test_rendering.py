@@ -153,7 +153,7 @@ def test_a_reference_to_nothing_is_refused(tmp_path):
 
 @needs_quarto
 def test_a_pdf_without_a_chinese_font_says_which_to_install(tmp_path, monkeypatch, caplog):
-    monkeypatch.setattr("mixwright.figures.fonts.families", lambda: ["DejaVu Sans"])
+    monkeypatch.setattr("mixwright.figures.saving.font_families", lambda: ["DejaVu Sans"])
     render(Document("温度", []), tmp_path, ["pdf"], Workers())
     (message,) = caplog.messages
     assert "Noto Sans CJK" in message

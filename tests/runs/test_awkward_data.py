@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import mixwright as mw
-from mixwright.evaluation.predictor import Band
-from mixwright.report.plain import findings_text
+from mixwright.models.fitted import Band
+from mixwright.report.source import findings_text
 
 FACTORS = {"A": {}, "B": {}, "C": {}}
 GOALS = {"Y": {"goal": "max"}, "Z": {"goal": "min"}}

@@ -48,7 +48,7 @@ def test_the_slump_example_runs_from_init_to_a_report(tmp_path, monkeypatch, com
         assert (out / name).stat().st_size > 200
     assert not [path for path in out.rglob("*") if path.suffix in (".pickle", ".pkl")]
     run = json.loads((out / "run.json").read_text())
-    assert (run["format"], run["seed"], run["settings"]["effort"]) == (1, 42, "quick")
+    assert (run["format"], run["seed"], run["settings"]["effort"]) == (2, 42, "quick")
     text = " ".join(" ".join(page.extract_text() for page in PdfReader(out / "report.pdf").pages).split())
     for words in ("What to make next", "5-fold cross-validation", "REFORMS", run["data_hash"][:12]):
         assert words in text
@@ -134,7 +134,7 @@ def test_a_mistake_gets_one_message(lab, command, line, words):
 
 
 def test_help_and_import_load_no_heavy_library():
-    script = "import sys, mixwright.cli as c; c.arguments.parser().format_help(); print(*sys.modules)"
+    script = "import sys, mixwright.cli as c; c.parser().format_help(); print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()

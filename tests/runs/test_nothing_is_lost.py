@@ -8,8 +8,10 @@ import pandas as pd
 import pytest
 
 import mixwright as mw
-from mixwright import cache, publishing
-from mixwright.evaluation import jobs
+from mixwright import cache
+from mixwright.report import exhibits
+from mixwright.stages.compare import cross_validation
+from mixwright.stages.compare.cross_validation import run_job
 
 COMMAND = ["run", "study.toml", "--out", "results", "--only", "compare", "--format", "none", "--jobs", "1"]
 
@@ -26,7 +28,7 @@ def fits(monkeypatch):
     class Fits(list):
         limit = None
 
-    done, carry_out = Fits(), jobs.carry_out
+    done, carry_out = Fits(), run_job
 
     def counted(job):
         if len(done) == done.limit:
@@ -34,7 +36,7 @@ def fits(monkeypatch):
         done.append(job)
         return carry_out(job)
 
-    monkeypatch.setattr(jobs, "carry_out", counted)
+    monkeypatch.setattr(cross_validation, "run_job", counted)
     return done
 
 
@@ -80,7 +82,7 @@ def test_a_fault_while_writing_leaves_the_earlier_results_whole(lab, monkeypatch
     def fail(*arguments):
         raise fault
 
-    monkeypatch.setattr(publishing, "write_exhibits", fail)
+    monkeypatch.setattr(exhibits, "write_exhibits", fail)
     with pytest.raises(seen):
         run(title="Another")
     assert contents(lab) == before

@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import fields
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +14,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import mixwright as mw
-from mixwright.storage.folder import write_contents
-from mixwright.storage.frames import read_frame, write_frame
+from mixwright.for_r import studies
+from mixwright.search import SearchPlan
+from mixwright.stages import STAGES
+from mixwright.storage.folder import read_frame, write_contents, write_frame
+from mixwright.storage.migrations import FORMAT
+from mixwright.storage.models import ATTRIBUTES
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 QUIET = {"jobs": 1, "progress": False, "formats": "none"}
@@ -101,7 +106,7 @@ def received(tmp_path):
 
 
 def test_a_newer_format_asks_for_an_upgrade(received):
-    (received / "run.json").write_text(json.dumps({"format": 2, "mixwright": "9.0"}))
+    (received / "run.json").write_text(json.dumps({"format": 3, "mixwright": "9.0"}))
     with pytest.raises(mw.MixwrightError, match="upgrade"):
         mw.load(received)
 
@@ -132,3 +137,27 @@ def test_a_damaged_folder_is_refused(received, damage):
     damage(received)
     with pytest.raises(mw.MixwrightError, match="damaged"):
         mw.load(received)
+
+
+def test_a_folder_of_format_1_can_be_replaced_and_handed_to_r(received, lab):
+    restored = studies.restore(studies.load(str(received))["snapshot"])
+    pd.testing.assert_frame_equal(restored.metrics, mw.load(received).metrics)
+    mw.run("study.toml", out=received, only="describe", **QUIET)
+    assert json.loads((received / "run.json").read_text())["format"] == FORMAT
+
+
+def stored_names():
+    stages = {
+        name: {
+            each.metadata["name"]: " ".join(each.metadata.get("columns", "")) for each in fields(stage.result)
+        }
+        for name, stage in STAGES.items()
+    }
+    classes = {name: " ".join(own) for name, own in ATTRIBUTES.items()}
+    plan = " ".join(each.name for each in fields(SearchPlan))
+    return {"format": FORMAT, "stages": stages, "classes": classes, "plan": plan}
+
+
+def test_no_stored_name_changes_unnoticed():
+    """If this fails, the format has changed: see "Changing what is stored" in docs/development.md."""
+    assert stored_names() == json.loads(FORMAT_1.with_name("stored-names.json").read_text())

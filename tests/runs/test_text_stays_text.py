@@ -12,7 +12,7 @@ import pypdf
 import pytest
 
 import mixwright as mw
-from mixwright.publishing import publish_confirmation
+from mixwright.pipeline import publish_confirmation
 from samples import needs_quarto, squeezed
 
 pytestmark = needs_quarto

@@ -7,10 +7,10 @@ import pytest
 from mixwright import correlations, describe, pca
 from mixwright.figures import description as figures
 from mixwright.figures.style import Plot
-from mixwright.report.blocks import Paragraph, Ref
-from mixwright.report.sections.describe import section
-from mixwright.stats.description import describe_study
-from mixwright.study.loading import from_frame
+from mixwright.report.document import Paragraph, Ref
+from mixwright.stages.describe.compute import describe_study
+from mixwright.stages.describe.section import section
+from mixwright.studyfile.loading import from_frame
 from mixwright.tables import description as tables
 from mixwright.tables.table import Table
 

@@ -6,11 +6,10 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from mixwright.stats.description import describe_study
+from mixwright.schema import Sample, Schema
+from mixwright.stages.describe.compute import describe_study
 from mixwright.stats.surface import COEFFICIENTS, fit_surface
-from mixwright.study.dataset import Sample
-from mixwright.study.loading import from_frame
-from mixwright.study.schema import Schema
+from mixwright.studyfile.loading import from_frame
 
 CODED = """
 code <- function(x) 2 * (x - min(x)) / diff(range(x)) - 1

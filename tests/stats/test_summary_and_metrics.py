@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn import metrics as sk
 
 from mixwright import MixwrightError, describe, metrics
-from mixwright.stats.significance import holm
+from mixwright.stats.pairs import holm
 
 
 def test_the_summary_equals_rs(mixes, r):
@@ -105,5 +105,5 @@ def test_holm_equals_rs_and_skips_nan(r):
 
 
 def test_importing_the_statistics_leaves_statsmodels_alone():
-    code = "import sys, mixwright.stats.description; sys.exit('statsmodels' in sys.modules)"
+    code = "import sys, mixwright.stages.describe.compute; sys.exit('statsmodels' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

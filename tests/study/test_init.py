@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixwright.errors import MixwrightError
-from mixwright.study.design_checks import check_design
-from mixwright.study.init import init_example, init_study
-from mixwright.study.loading import from_file
-from mixwright.study.toml_text import comment, toml_line
+from mixwright.stages.design import check_design
+from mixwright.study.spec import toml_line
+from mixwright.studyfile.init import comment, init_example, init_study
+from mixwright.studyfile.loading import from_file
 
 
 @pytest.fixture

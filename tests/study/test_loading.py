@@ -3,9 +3,11 @@ import pandas as pd
 import pytest
 
 from mixwright.errors import MixwrightError
-from mixwright.study import like, limits
-from mixwright.study.loading import from_file, from_frame, new_rows
-from mixwright.study.units import label_and_unit
+from mixwright.reading.numerals import label_and_unit
+from mixwright.study import assembly
+from mixwright.study.dataset import new_rows
+from mixwright.studyfile import loading, validation
+from mixwright.studyfile.loading import from_file, from_frame
 
 ROLES = '[factors]\nWater = {}\nBinder = {}\n[responses]\n"Slump (cm)" = {}\n'
 
@@ -179,9 +181,9 @@ def test_tiny_and_huge_values_come_through_a_file_exactly(study, lab, scale):
     assert from_file(study()).frame["Slump (cm)"].tolist() == lab["Slump (cm)"].tolist()
 
 
-@pytest.mark.parametrize("limit", ["FACTORS", "LEVELS"])
-def test_a_study_past_a_limit_is_refused(study, monkeypatch, limit):
-    monkeypatch.setattr(limits, limit, 1)
+@pytest.mark.parametrize(("module", "limit"), [(validation, "FACTORS"), (assembly, "LEVELS")])
+def test_a_study_past_a_limit_is_refused(study, monkeypatch, module, limit):
+    monkeypatch.setattr(module, f"MOST_{limit}", 1)
     with pytest.raises(MixwrightError, match=f"2 {limit.lower()}, and the limit is 1"):
         from_file(study())
 
@@ -232,7 +234,7 @@ def test_like_gives_defaults_but_nothing_tied_to_the_other_table(study):
 
 
 def test_like_finds_bundled_methods_by_name(study, lab, tmp_path, monkeypatch):
-    monkeypatch.setattr(like, "METHODS", tmp_path)
+    monkeypatch.setattr(loading, "METHODS", tmp_path)
     study("seed = 7", name="a-paper.toml")
     assert from_frame(lab, responses="Slump (cm)", like="a-paper").spec.seed == 7
     with pytest.raises(MixwrightError, match='Did you mean "a-paper"'):

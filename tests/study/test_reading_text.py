@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixwright.errors import MixwrightError
-from mixwright.study import escape_cell, limits, read, unescape_cell
-from mixwright.study.reading import read_table
+from mixwright.reading import grid
+from mixwright.reading.cells import escape_cell, unescape_cell
+from mixwright.reading.table import read, read_table
 
 HEADER, BODY = "Mix,Water,Strength\n", "A,170,30.5\nB,180,28.25\nA,190,26\nB,200,24.1\n"
 PLAIN = HEADER + BODY
@@ -234,10 +235,10 @@ def test_a_missing_file_gets_the_nearest_name(saved):
 
 
 @pytest.mark.parametrize(
-    ("limit", "value"), [("ROWS", 3), ("COLUMNS", 2), ("CELLS", 11), ("FILE_MEGABYTES", 0)]
+    ("limit", "value"), [("MOST_ROWS", 3), ("MOST_COLUMNS", 2), ("MOST_CELLS", 11), ("FILE_MEGABYTES", 0)]
 )
 def test_a_table_past_a_limit_is_refused(saved, monkeypatch, limit, value):
-    monkeypatch.setattr(limits, limit, value)
+    monkeypatch.setattr(grid, limit, value)
     with pytest.raises(MixwrightError, match=f"the limit is {value}"):
         read(saved(PLAIN))
 

@@ -4,8 +4,7 @@ import openpyxl
 import pytest
 
 from mixwright.errors import MixwrightError
-from mixwright.study import read
-from mixwright.study.reading import read_table
+from mixwright.reading.table import read, read_table
 from samples import scores
 
 TABLE = [["Mix", "Water", "Strength"], ["A", 170, 30.5], ["B", 180, 28.25], ["C", 190, 26]]

@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mixwright.figures.labels import axis_label
-from mixwright.report.words import counted, listed
-from mixwright.tables.numbers import notation, number, p_value, percent
+from mixwright.figures.style import axis_label
+from mixwright.text import counted, listed, notation, number, p_value, percent
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,19 @@ from platformdirs import user_cache_path
 T = TypeVar("T")
 
 LIBRARIES = (
-    *("numpy", "scipy", "pandas", "statsmodels", "scikit-learn", "keras", "jax"),
-    *("optuna", "pymoo", "moocore", "shap", "numba", "matplotlib"),
+    "numpy",
+    "scipy",
+    "pandas",
+    "statsmodels",
+    "scikit-learn",
+    "keras",
+    "jax",
+    "optuna",
+    "pymoo",
+    "moocore",
+    "shap",
+    "numba",
+    "matplotlib",
 )
 SIZE_LIMIT = 2 * 1024**3
 MISSING: Any = object()

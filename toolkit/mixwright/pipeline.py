@@ -1,31 +1,34 @@
 """A study, stage by stage or all at once."""
 
-from collections.abc import Callable, Iterable, Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from . import cache
 from .errors import MixwrightError, unknown
-from .explanation.checks import check_explain
-from .results import STAGES, Results
-from .storage.folder import data_hash
-from .storage.swap import check_destination
+from .frames import StageResult
+from .results import Results
+from .stages import SETTINGS, STAGES
+from .stages.base import Inputs, Stage
+from .storage.folder import data_hash, write_contents, write_frame
+from .storage.swap import check_destination, replacing
 from .study.dataset import Dataset
-from .study.design_checks import check_design
-from .study.loading import from_file, from_frame
+from .study.spec import ROLES
+from .studyfile.loading import from_file, from_frame
 from .workers import Workers
 
 if TYPE_CHECKING:
-    from .design.stage import Designs
-    from .evaluation.comparison import Comparison
-    from .explanation.stored import Explanations
-    from .stats.description import Description
+    from .report.document import Document
+    from .shap.values import Explanations
+    from .stages.compare import Comparison
+    from .stages.describe import Description
+    from .stages.design import Designs
 
-T = TypeVar("T")
 FORMATS = ("html", "docx", "pdf")
 
 
@@ -54,8 +57,8 @@ class Study:
             self.dataset = from_frame(source, **keys)
         else:
             self.dataset = from_file(source, **keys)
-        check_design(self.dataset)
-        check_explain(self.dataset)
+        for stage in STAGES.values():
+            stage.check(self.dataset)
         self._done: dict[str, Any] = {}
 
     def __repr__(self) -> str:
@@ -67,36 +70,25 @@ class Study:
 
     def describe(self) -> "Description":
         """Summary statistics, correlations, PCA, replicate scatter and the response surfaces."""
-
-        def compute() -> "Description":
-            from .stats.description import describe_study
-
-            return describe_study(self.dataset)
-
-        return self._stage("describe", "Describing the data", compute)
+        return self.stage("describe")
 
     def compare(self) -> "Comparison":
         """Cross-validated scores of every model, the checks, and the fitted models with their intervals."""
-        from .evaluation.stage import compare_study
-
-        return self._stage(
-            "compare", "Comparing models", lambda: compare_study(self.dataset, self.workers, self.estimators)
-        )
+        return self.stage("compare")
 
     def explain(self) -> "Explanations":
         """SHAP values and interactions, importances and partial dependence."""
-        from .explanation.stage import explain_study
-
-        comparison = self._unless_skipped("explain")
-        arguments = (self.dataset, comparison.predictor, comparison.surrogates, self.workers)
-        return self._stage("explain", "Explaining the models", lambda: explain_study(*arguments))
+        return self.stage("explain")
 
     def design(self) -> "Designs":
         """The Pareto-optimal recipes and their statistics."""
-        from .design.stage import design_study
+        return self.stage("design")
 
-        arguments = (self.dataset, self._unless_skipped("design").predictor, self.workers)
-        return self._stage("design", "Searching for recipes", lambda: design_study(*arguments))
+    def stage(self, name: str) -> Any:
+        """One stage's result."""
+        if name not in self._done:
+            self._done[name] = self._computed(STAGES[name])
+        return self._done[name]
 
     def run(
         self,
@@ -107,15 +99,14 @@ class Study:
     ) -> Results:
         """Every stage, or `only` some. With `out`, it writes the results folder and the report there.
 
-        If no recipe meets the study's limits, the other stages are written before that error is raised.
+        If a stage that builds on others fails, as where no recipe meets the limits, the rest are written
+        before its error is raised.
         """
         stages, wanted = _listed(only or STAGES, STAGES, "stage"), _formats(formats)
         if out is not None:
             check_destination(Path(out), self.dataset.sources)
         results, refusal = self._results(stages)
         if out is not None:
-            from .publishing import publish
-
             publish(results, Path(out), wanted, self.workers)
         cache.trim()
         if refusal:
@@ -123,49 +114,41 @@ class Study:
             raise MixwrightError(refusal + kept)
         return results
 
-    def _results(self, stages: list[str]) -> tuple[Results, str]:
-        """With the reason why the search for recipes failed, if it did."""
-        needs_models, refusal = stages != ["describe"], ""
-        done: dict[str, Any] = {}
-        skipped: dict[str, str] = {}
-        for stage in STAGES:
-            if stage in stages or (stage == "compare" and needs_models):
-                if reason := self._why_skipped(stage):
-                    skipped[stage] = reason
-                    continue
-                try:
-                    done[stage] = getattr(self, stage)()
-                except MixwrightError as error:
-                    if stage != "design":
-                        raise
-                    skipped[stage] = refusal = str(error)
+    def _results(self, names: list[str]) -> tuple[Results, str]:
+        """With the error of a stage that failed, if one did."""
+        wanted = {*names, *(needed for name in names for needed in STAGES[name].needs)}
+        done, skipped, refusal = {}, {}, ""
+        for stage in (stage for stage in STAGES.values() if stage.name in wanted):
+            if reason := stage.why_skipped(self._inputs(stage)):
+                skipped[stage.name] = reason
+                continue
+            try:
+                done[stage.name] = self.stage(stage.name)
+            except MixwrightError as error:
+                if not stage.needs:
+                    raise
+                skipped[stage.name] = refusal = str(error)
         return Results.of(self.dataset, done, skipped, self._data_hash), refusal
 
-    def _why_skipped(self, stage: str) -> str | None:
-        if stage == "explain" and not self.compare().models:
-            return "Nothing is explained, because no response could be modelled."
-        if stage == "design":
-            from .design.stage import why_skipped
+    def _inputs(self, stage: Stage) -> Inputs:
+        return Inputs(
+            self.dataset, {name: self.stage(name) for name in stage.needs}, self.workers, self.estimators
+        )
 
-            return why_skipped(self.dataset, self.compare().predictor)
-        return None
-
-    def _unless_skipped(self, stage: str) -> "Comparison":
-        if reason := self._why_skipped(stage):
+    def _computed(self, stage: Stage) -> StageResult:
+        inputs = self._inputs(stage)
+        if reason := stage.why_skipped(inputs):
             raise MixwrightError(reason)
-        return self.compare()
 
-    def _stage(self, stage: str, doing: str, compute: Callable[[], T]) -> T:
-        def announced() -> T:
-            self.workers.say(f"{doing}…")
-            return compute()
+        def announced() -> StageResult:
+            self.workers.say(f"{stage.doing}…")
+            return stage.compute(inputs)
 
-        if stage not in self._done:
-            # We cannot see the code of the user's estimators, so what rests on them could be stale.
-            cached = stage == "describe" or not self.estimators
-            key = cache.key_of(stage, self._data_hash, _inputs(self.dataset, stage))
-            self._done[stage] = cache.remembered(key, announced) if cached else announced()
-        return self._done[stage]
+        if self.estimators:  # We cannot see their code, so a cached result could be stale.
+            return announced()
+        return cache.remembered(
+            cache.key_of(stage.name, self._data_hash, _keys_for(self.dataset, stage)), announced
+        )
 
     @cached_property
     def _data_hash(self) -> str:
@@ -184,18 +167,22 @@ def run(
     return Study(study, **options).run(out, only=only, formats=formats)
 
 
-def _inputs(dataset: Dataset, stage: str) -> str:
-    """The settings that a stage's numbers depend on: not captions, and not those of later stages."""
-    wording: Any = {"__all__": {"label", "unit"}}
-    ignored: dict[str, Any] = dict.fromkeys(("title", "credit", "synthetic", "data"), True)
-    ignored |= dict.fromkeys(("factors", "responses", "descriptors", "formulas"), wording)
-    if stage != "design":
-        ignored |= dict.fromkeys(("design", "constraints", "formulas"), True)
-        aims = {"__all__": {"label", "unit", "goal", "min", "max", "step", "fixed"}}
-        ignored |= {"factors": aims, "responses": aims}
-    if stage != "explain":
-        ignored["explain"] = True
-    return dataset.spec.model_dump_json(exclude=ignored)
+def _keys_for(dataset: Dataset, stage: Stage) -> str:
+    """The study's keys that a stage's numbers depend on: not captions, and not those of other stages."""
+    used = [STAGES[name].settings for name in (stage.name, *stage.needs)]
+    unused = [
+        "title",
+        "credit",
+        "synthetic",
+        "data",
+        *(table for table in SETTINGS if SETTINGS[table] not in used),
+    ]
+    ignored = {"label", "unit"}
+    if not stage.uses_aims:
+        unused += ["constraints", "formulas"]
+        ignored |= {"goal", "min", "max", "step", "fixed"}
+    excluded: dict[str, Any] = {role: {"__all__": ignored} for role in (*ROLES, "formulas")}
+    return dataset.spec.model_dump_json(exclude=excluded | dict.fromkeys(unused, True))
 
 
 def _listed(given: str | Iterable[str], known: Iterable[str], what: str) -> list[str]:
@@ -207,3 +194,60 @@ def _listed(given: str | Iterable[str], known: Iterable[str], what: str) -> list
 
 def _formats(given: str | Iterable[str]) -> list[str]:
     return [name for name in _listed(given, (*FORMATS, "none"), "format") if name != "none"]
+
+
+def publish(results: Results, out: Path, formats: list[str], workers: Workers) -> None:
+    from .report.exhibits import write_exhibits
+
+    document = results.document()
+    workers.say("Writing tables and figures…")
+    try:
+        with replacing(out) as (folder, manifest):
+            manifest |= write_contents(results.contents, folder)
+            for section in results.sections.values():
+                for name, sheet in section.sheets.items():
+                    write_frame(sheet, folder / f"{name}.csv")
+            write_exhibits(document, folder, workers)
+            failure = _rendered(document, folder, formats, workers) if formats else None
+    except OSError as error:
+        raise MixwrightError(
+            f'Could not write "{out}": {error}. Any earlier results there are untouched.'
+        ) from None
+    if failure:
+        raise MixwrightError(
+            f'The results, tables and figures are in "{out}", but the report failed. {failure}'
+        )
+
+
+def publish_confirmation(dataset: Dataset, confirmed: pd.DataFrame, out: Path) -> None:
+    from .figures.confirmation import confirmation_plot
+    from .report.document import Block, Document
+    from .report.exhibits import write_exhibits
+    from .tables.designs import confirmation_table
+
+    if out.exists() and (out.is_file() or any(out.iterdir())):
+        raise MixwrightError(f'"{out}" exists already. Choose a new or empty folder for the confirmation.')
+    out.mkdir(parents=True, exist_ok=True)
+    write_frame(confirmed, out / "confirmation.csv")
+    exhibits: list[Block] = [
+        confirmation_table(dataset, confirmed),
+        confirmation_plot(dataset.spec, confirmed),
+    ]
+    write_exhibits(Document("Confirmation", exhibits, synthetic=dataset.spec.synthetic), out, Workers())
+
+
+def _rendered(
+    document: "Document", folder: Path, formats: list[str], workers: Workers
+) -> MixwrightError | None:
+    """A report that cannot be made must not cost the user the results, so its error is returned."""
+    from .report.quarto import missing_quarto, render
+
+    if advice := missing_quarto():
+        warnings.warn(advice, stacklevel=5)
+        return None
+    workers.say("Rendering the report…")
+    try:
+        render(document, folder, formats, workers)
+    except MixwrightError as error:
+        return error
+    return None

@@ -1,42 +1,36 @@
 """What a run found, whether fresh or loaded from a folder."""
 
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import replace
 from functools import cached_property
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 
 from . import __version__, cache
 from .errors import MixwrightError
-from .evaluation.prediction import predict_rows, with_estimators
-from .evaluation.predictor import Predictor
+from .frames import StageResult
+from .models.fitted import FittedModel, Predictor
+from .models.surrogate import Part, UserForm
+from .stages import STAGES
 from .storage.folder import Contents, read_contents
 from .storage.swap import readable
-from .study.dataset import Dataset
+from .study.dataset import Dataset, new_rows
 
 if TYPE_CHECKING:
-    from .design.stage import Designs
-    from .evaluation.comparison import Comparison
-    from .explanation.result import Explanation
-    from .explanation.stored import Explanations
+    from .explanation import Explanation
     from .figures.style import Plot
-    from .report.document import Document
-    from .stats.description import Description
+    from .report.document import Document, Section
+    from .shap.values import Explanations
+    from .stages.compare import Comparison
+    from .stages.describe import Description
+    from .stages.design import Designs
     from .tables.table import Table
 
 Rows: TypeAlias = str | PathLike[str] | pd.DataFrame
-
-# Each stage's result class, imported only when it is asked for.
-STAGES = {
-    "describe": ("stats.description", "Description"),
-    "compare": ("evaluation.comparison", "Comparison"),
-    "explain": ("explanation.stored", "Explanations"),
-    "design": ("design.stage", "Designs"),
-}
 
 
 class Results:
@@ -49,16 +43,13 @@ class Results:
         self.contents = contents
         self.dataset = contents.dataset
         self.info = contents.info
-        self.frames: dict[str, pd.DataFrame] = {
-            name: value
-            for stage in contents.stages.values()
-            for name, value in stage.items()
-            if isinstance(value, pd.DataFrame)
+        self.frames = {
+            name: frame for each in contents.stages.values() for name, frame in each.frames().items()
         }
 
     @classmethod
     def of(
-        cls, dataset: Dataset, stages: dict[str, Any], skipped: dict[str, str], data_hash: str
+        cls, dataset: Dataset, stages: dict[str, StageResult], skipped: dict[str, str], data_hash: str
     ) -> "Results":
         info = {
             "mixwright": __version__,
@@ -67,10 +58,7 @@ class Results:
             "libraries": cache.library_versions(),
             "skipped": skipped,
         }
-        taken_apart = {
-            name: {f.name: getattr(each, f.name) for f in fields(each)} for name, each in stages.items()
-        }
-        return cls(Contents(dataset, taken_apart, info))
+        return cls(Contents(dataset, stages, info))
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         frames = self.__dict__.get("frames", {})
@@ -89,8 +77,7 @@ class Results:
         if name not in self.contents.stages:
             reason = self.info["skipped"].get(name, f'Run the study again with "{name}" among its stages.')
             raise MixwrightError(f"These results have no {name} stage. {reason}")
-        module, result = STAGES[name]
-        return getattr(import_module(f".{module}", __package__), result)(**self.contents.stages[name])
+        return self.contents.stages[name]
 
     @property
     def description(self) -> "Description":
@@ -127,23 +114,32 @@ class Results:
         **reading: Any,
     ) -> pd.DataFrame:
         """New lab results against what is predicted for the same recipes. See `predict` for the keywords."""
-        from .design.confirmation import confirm
+        from .stages.design.confirmation import confirm
 
         return confirm(self.dataset, self._predictor(None, estimators), measured, denominator, **reading)
 
     def lab_sheet(self) -> pd.DataFrame:
         """The chosen recipes, with empty cells for the lab to fill in and hand to `confirm`."""
-        from .design.confirmation import lab_sheet
+        from .stages.design.confirmation import lab_sheet
 
         return lab_sheet(self.dataset, self.search)
 
     def explanation(self, response: str, model: str | None = None) -> "Explanation":
         """One response's SHAP values and interactions, by the model in use or another that was explained."""
-        return self.explanations.explanation(self.dataset, response, model)
+        from .explanation import Explanation
+
+        return Explanation.of(self.explanations.shap_values(self.dataset, response, model))
 
     def document(self) -> "Document":
         """The report, before it is rendered."""
         return self._document
+
+    @cached_property
+    def sections(self) -> dict[str, "Section"]:
+        """Each stage's share of the report."""
+        return {
+            name: STAGES[name].section(self.dataset, result) for name, result in self.contents.stages.items()
+        }
 
     @property
     def tables(self) -> dict[str, "Table"]:
@@ -159,9 +155,9 @@ class Results:
 
     @cached_property
     def _document(self) -> "Document":
-        from .report.run_report import run_report
+        from .stages.report import run_report
 
-        return run_report(self.dataset, {name: self.stage(name) for name in self.contents.stages}, self.info)
+        return run_report(self.dataset, self.sections, self.info)
 
     def _predictor(self, model: str | None, estimators: Mapping[str, Any] | None) -> Predictor:
         predictor = self.comparison.using(model) if model else self.comparison.predictor
@@ -175,3 +171,43 @@ class Results:
 def load(folder: str | PathLike[str]) -> Results:
     """Open a results folder. Nothing in it is run, so one from a stranger is safe."""
     return Results(read_contents(readable(Path(folder))))
+
+
+def predict_rows(
+    dataset: Dataset, predictor: Predictor, new: str | PathLike[str] | pd.DataFrame, **reading: Any
+) -> pd.DataFrame:
+    """A column of `new` that has a response's name is kept as "<response> measured", unless that is taken."""
+    source = new if isinstance(new, pd.DataFrame) else Path(new)
+    rows = new_rows(source, dataset, list(dataset.schema.names), **reading).reset_index(drop=True)
+    X = dataset.schema.codes(rows)
+    if len(gaps := np.argwhere(np.isnan(X))):
+        row, name = gaps[0, 0] + 1, dataset.schema.names[gaps[0, 1]]
+        raise MixwrightError(f'"{name}" is missing in data row {row}. A prediction needs every factor.')
+    predicted = predictor.table(X)
+    taken = {*rows.columns, *predicted.columns}
+    rows = rows.rename(
+        columns={name: kept for name in predictor.models if (kept := f"{name} measured") not in taken}
+    )
+    table = pd.concat([rows.drop(columns=predicted.columns, errors="ignore"), predicted], axis=1)
+    return table.set_axis(new.index) if isinstance(new, pd.DataFrame) else table
+
+
+def with_estimators(predictor: Predictor, dataset: Dataset, estimators: Mapping[str, Any]) -> Predictor:
+    """Puts the user's estimators back, fitted as the run fitted them, so that its intervals still hold."""
+    from .models.base import Training, UserModel
+
+    def restored(part: Part, response: str) -> Part:
+        if not isinstance(part.form, UserForm) or part.form.name not in estimators:
+            return part
+        sample = dataset.sample(response)
+        own = UserModel(estimators[part.form.name], part.form.name, dataset.spec.seed).checked()
+        fit = own.train(Training(dataset.schema, sample.X, sample.y[:, None], sample.groups))
+        return replace(part, form=fit.surrogate.parts[0].form)
+
+    def refitted(model: FittedModel, response: str) -> FittedModel:
+        parts = tuple(restored(part, response) for part in model.surrogate.parts)
+        return replace(model, surrogate=replace(model.surrogate, parts=parts))
+
+    return replace(
+        predictor, models={name: refitted(model, name) for name, model in predictor.models.items()}
+    )

@@ -1,5 +1,5 @@
 there_and_back <- function(x) {
-  crossing <- reticulate::import("mixwright.for_r.crossing", convert = FALSE)
+  crossing <- reticulate::import("mixwright.for_r.convert", convert = FALSE)
   from_python(reticulate::py_to_r(crossing$to_r(crossing$from_r(to_python(x)))))
 }
 

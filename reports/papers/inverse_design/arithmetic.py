@@ -3,7 +3,7 @@
 import numpy as np
 
 import mixwright as mw
-from mixwright.evaluation.folds import three_way
+from mixwright.stages.compare.folds import three_way
 
 from ..paper import Paper
 from ..printed import value

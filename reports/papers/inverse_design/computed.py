@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from mixwright.evaluation.jobs import Outcome
-from mixwright.evaluation.tuning import with_options
-from mixwright.study.section import Goal
+from mixwright.stages.compare.cross_validation import FitResult
+from mixwright.stages.compare.tuning import with_options
+from mixwright.stages.explain import ExplainSettings
+from mixwright.study.spec import Goal
 
 from ..paper import Paper
 from ..printed import value
@@ -22,7 +23,7 @@ ROLES = {
 TESTED = list(ROLES)[:3]
 
 
-def networks(paper: Paper) -> list[Outcome]:
+def networks(paper: Paper) -> list[FitResult]:
     """On the same split, with seeds that count up. The first is the network that was scored."""
     model, seeds = paper.plan.models["dnn"], range(paper.spec.seed, paper.spec.seed + NETWORKS)
     return paper.refitted([(with_options(model, {"random_state": s}), None) for s in seeds], "Ten networks")
@@ -35,9 +36,9 @@ def validation_errors(paper: Paper) -> pd.DataFrame:
 
 def spread_map(paper: Paper) -> pd.DataFrame:
     """The networks' SD of the softening point, on the plane of the response surfaces."""
-    surface = (paper.spec.explain.surfaces or [])[0]
+    surface = (ExplainSettings.of(paper.spec).surfaces or [])[0]
     columns = paper.frame[surface.y], paper.frame[surface.x]
-    sides = [np.linspace(own.min(), own.max(), paper.spec.explain.grid) for own in columns]
+    sides = [np.linspace(own.min(), own.max(), ExplainSettings.of(paper.spec).grid) for own in columns]
     grid = pd.MultiIndex.from_product(sides, names=[surface.y, surface.x])
     X = paper.dataset.schema.codes(grid.to_frame(index=False).assign(**surface.at))
     column = TARGETS.index("Softening point")

@@ -6,13 +6,12 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from mixwright.figures import charts, fronts, recipes, slices
+from mixwright.figures import charts, fronts, recipes
 from mixwright.figures.confirmation import confirmation_plot
 from mixwright.figures.description import scatter_matrix
-from mixwright.figures.explanation import surface_plot
+from mixwright.figures.explanation import Map, draw_maps, surface_plot
 from mixwright.figures.style import Plot
-from mixwright.study.section import Goal
-from mixwright.study.spec import Response
+from mixwright.study.spec import Goal, Response
 
 from ..page import numbered
 from ..paper import Paper
@@ -33,14 +32,12 @@ def seed_noise(paper: Paper) -> Plot:
     heights, heading = computed.spread_map(paper), paper.spec.heading
     axes = [str(heights.columns.name), str(heights.index.name)]
     studied = paper.frame[axes].dropna().to_numpy()
-    chart = slices.Map(
-        f"SD of {heading('Softening point')}", heading(axes[0]), heading(axes[1]), heights, studied
-    )
+    chart = Map(f"SD of {heading('Softening point')}", heading(axes[0]), heading(axes[1]), heights, studied)
     caption = (
         f"SD of the softening points that {computed.NETWORKS} networks predict, which differ only in their "
         "seeds. The other factors are held as in Figure 8."
     )
-    return numbered(paper, Plot("seed-noise", caption, partial(slices.maps, [chart])), 2)
+    return numbered(paper, Plot("seed-noise", caption, partial(draw_maps, [chart])), 2)
 
 
 def convergence(paper: Paper) -> Plot:

@@ -1,6 +1,7 @@
 """Tables 6 and 7: the printed settings beside those that the run used."""
 
-from mixwright.models.encoding import Encoding
+from mixwright.models.surrogate import Encoding
+from mixwright.stages.design import DesignSettings
 
 from ..paper import Paper
 from ..side_by_side import SideBySide, singly
@@ -29,7 +30,7 @@ def network(paper: Paper) -> SideBySide:
 
 
 def search(paper: Paper) -> SideBySide:
-    design, spec = paper.spec.design, paper.spec
+    design, spec = DesignSettings.of(paper.spec), paper.spec
     binders, types = (len(levels) for levels in paper.dataset.schema.levels.values())
     aims = {"max": "maximize", "min": "minimize"}
     goals = [

@@ -5,14 +5,14 @@ from dataclasses import replace
 from functools import cache
 
 import mixwright as mw
-from mixwright.explanation.stored import Explanations
 from mixwright.figures import charts, shap_values
-from mixwright.figures.comparison import models_against_measured, tuning_scores
 from mixwright.figures.description import correlation_heat_map
 from mixwright.figures.explanation import importance_plot, partial_dependence_plot
 from mixwright.figures.style import Plot
 from mixwright.models import label
-from mixwright.tables.protocol import TUNING
+from mixwright.shap.values import Explanations
+from mixwright.stages.compare.figures import models_against_measured, tuning_scores
+from mixwright.stages.compare.methods import TUNING
 
 from ..page import numbered
 from ..paper import Paper
@@ -80,7 +80,7 @@ def _for_each_target(paper: Paper, build: Callable[..., Plot], first: int) -> li
 
 
 def _of_the_best(paper: Paper, build: Callable[..., Plot], names: list[str], number: int) -> Plot:
-    each = [_explained(paper, _best(paper, name)).explanation(paper.dataset, name) for name in names]
+    each = [_explained(paper, _best(paper, name)).shap_values(paper.dataset, name) for name in names]
     return numbered(paper, build(each), number, "Each target's best model.")
 
 

@@ -3,11 +3,12 @@
 import pandas as pd
 
 import mixwright as mw
-from mixwright.models.space import Choice, Dimension
+from mixwright.models.base import Choice, Dimension
+from mixwright.stages.compare import CompareSettings
+from mixwright.stages.compare.methods import protocol_note, sample_note
+from mixwright.stages.compare.tables import pairwise_table, tuning_table
 from mixwright.tables import Table
-from mixwright.tables.comparison import pairwise_table, tuning_table
-from mixwright.tables.numbers import number
-from mixwright.tables.protocol import protocol_note, sample_note
+from mixwright.text import number
 
 from ..page import numbered
 from ..paper import Paper
@@ -106,7 +107,7 @@ def spaces(paper: Paper) -> SideBySide:
     values = {}
     for (key, (span, scale)), option in zip(paper.printed("table-6", 2).iterrows(), OPTIONS, strict=True):
         model = MODELS[key[0]]
-        fixed = paper.spec.compare.options.get(model, {})
+        fixed = CompareSettings.of(paper.spec).options.get(model, {})
         ours = (
             f"fixed at {fixed[option]}" if option in fixed else _space(paper.plan.models[model].space[option])
         )
@@ -168,7 +169,7 @@ def tests(paper: Paper) -> Table:
 def nested(paper: Paper) -> Table:
     """The paper's protocol beside one whose tuning sees no scored row, and whose replicates share a fold."""
     keys = paper.spec.model_dump(include={"seed", "factors", "responses", "compare"}, exclude_none=True)
-    keys["compare"] |= {"models": ["svr"], "options": {"svr": paper.spec.compare.options["svr"]}}
+    keys["compare"] |= {"models": ["svr"], "options": {"svr": CompareSettings.of(paper.spec).options["svr"]}}
     keys["compare"] |= {"compare_tuning": [], "nested": True, "grouped": True}
     strict = mw.Study(paper.frame, group=list(LEVELS), **keys).compare()
     frames = {"The paper's protocol": paper.results.metrics, "Nested and grouped": strict.metrics}

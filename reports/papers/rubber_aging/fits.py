@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from mixwright.evaluation.crossing import tuner_for
-from mixwright.stats.scores import scores
+from mixwright.stages.compare.cross_validation import tuner_for
+from mixwright.stats.accuracy import scores
 
 from ..paper import Paper
 from .recipes import TARGETS

@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 import mixwright as mw
+from mixwright.stages.compare.tables import scores_table
+from mixwright.stages.design import DesignSettings
 from mixwright.tables import Table
-from mixwright.tables.comparison import scores_table
 from mixwright.tables.description import summary_table
 
 from ..page import numbered
@@ -117,7 +118,7 @@ def records(paper: Paper) -> SideBySide:
             values[f"{word} {label}"] = paper.calibrated(text, own)
     fits = split_scores(paper, TARGETS[0], "Training")["R²"]
     values |= paper.statements(paper.ours, {"Training R2 of every model for the rutting factor": fits.min()})
-    size = {"Non-dominated solutions": str(paper.spec.design.size)}
+    size = {"Non-dominated solutions": str(DesignSettings.of(paper.spec).size)}
     values |= paper.statements(lambda claim, ours: setting(claim.text, ours), size)
     return SideBySide("records", "Statements that rest on the records.", "Statement", singly(values))
 

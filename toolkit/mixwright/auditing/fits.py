@@ -7,12 +7,10 @@ from dataclasses import dataclass
 from itertools import permutations
 from statistics import fmean
 
-from .findings import Finding, Verdict
-from .names import is_statistic, name_of
-from .printed import Printed
-from .records import Record, Vocabulary, records_of, roles_in
-from .sampling import FEW_ROWS, RARE, UNLIKELY, USUAL_ROWS, sd_ratio_limits
-from .sheets import Sheet
+from scipy import special
+
+from .printed import Finding, Printed, Verdict, is_statistic, name_of
+from .sheets import Record, Sheet, Vocabulary, records_of, roles_in
 from .summaries import COUNT
 
 VOCABULARY: Vocabulary = (
@@ -34,9 +32,22 @@ _MODEL = re.compile(
 )
 _CITATION = re.compile(r"\[\d|et al|\b(?:19|20)\d\d\b")
 
+# A score may be that of one fold in ten, or a mean over such folds.
+FOLDS = 10
+# Where no n is printed: the rows assumed, and those assumed if the table shows signs of tiny folds.
+USUAL_ROWS = 100
+FEW_ROWS = 30
+RARE = 1e-4
+UNLIKELY = 0.01
+UNUSUAL = 0.05
+# Means over folds and over replicates, and n against n − 1, shift an SD without any sampling.
+SLACK = 1.2
+# The SD of a long-tailed sample is about as unsteady as a normal one's from this share of rows.
+LOPSIDED_WORTH = 0.2
+
 
 @dataclass(frozen=True)
-class Fit:
+class PrintedFit:
     """One model's R² and RMSE on one set of rows. `unit` is the RMSE's, and `n` the printed count."""
 
     place: str
@@ -86,11 +97,11 @@ def plain_scores(records: list[Record]) -> list[Record]:
     ]
 
 
-def fits_of(records: list[Record]) -> list[Fit]:
+def fits_of(records: list[Record]) -> list[PrintedFit]:
     counts = {record.line: record.numbers["n"].value for record in records if "n" in record.numbers}
     assumed = FEW_ROWS if _errors_are_even(records) else USUAL_ROWS
     return [
-        Fit(one.place, one.labels, r2, rmse, one.units.get("rmse", ""), counts.get(one.line), assumed)
+        PrintedFit(one.place, one.labels, r2, rmse, one.units.get("rmse", ""), counts.get(one.line), assumed)
         for one in records
         if (r2 := one.numbers.get("r2")) and (rmse := _rmse(one)) and r2.low <= 1
     ]
@@ -130,10 +141,10 @@ def check_scores(record: Record) -> Iterator[Finding]:
         yield Finding("MAE ≤ RMSE", record.place, mae.text, f"≤ {rmse.text}", verdict, note)
 
 
-def check_rankings(sheet: Sheet, fits: list[Fit]) -> Iterator[Finding]:
+def check_rankings(sheet: Sheet, fits: list[PrintedFit]) -> Iterator[Finding]:
     """On the same rows, the model with the higher R² has the lower RMSE."""
     axis = _model_axis(sheet, fits)
-    rivals: dict[tuple[str, ...], list[Fit]] = {}
+    rivals: dict[tuple[str, ...], list[PrintedFit]] = {}
     for fit in fits if axis is not None else []:
         rivals.setdefault(tuple(label for k, label in enumerate(fit.labels) if k != axis), []).append(fit)
     for shared, group in rivals.items():
@@ -144,13 +155,13 @@ def check_rankings(sheet: Sheet, fits: list[Fit]) -> Iterator[Finding]:
             yield _ranking(sheet.place(*shared), dict(zip(models, group, strict=True)))
 
 
-def _model_axis(sheet: Sheet, fits: list[Fit]) -> int | None:
+def _model_axis(sheet: Sheet, fits: list[PrintedFit]) -> int | None:
     headed = [k for k, header in enumerate(sheet.axes) if _MODEL_AXIS.search(header)]
     named = [k for fit in fits for k, label in enumerate(fit.labels) if _MODEL.search(name_of(label).stem)]
     return next(iter(named or headed), None)
 
 
-def _ranking(place: str, fits: dict[str, Fit]) -> Finding:
+def _ranking(place: str, fits: dict[str, PrintedFit]) -> Finding:
     check = "ranking by R² and RMSE"
     gaps = {
         (one, other): (_past_folds(a, b), a.implied_ends[0] / b.implied_ends[1])
@@ -169,8 +180,18 @@ def _ranking(place: str, fits: dict[str, Fit]) -> Finding:
     return Finding(check, place, printed, "opposite orders", "cannot tell", note)
 
 
-def _past_folds(a: Fit, b: Fit) -> bool:
+def _past_folds(a: PrintedFit, b: PrintedFit) -> bool:
     """Folds can swap models that are close by one score, but hardly two that are far apart by both."""
     by_rmse, by_r2 = a.rmse.low / b.rmse.high, _implied(1, a.r2.low) / _implied(1, b.r2.high)
     rare, unlikely = (sd_ratio_limits(a.n or a.assumed_n, b.r2.value < 0.5, p)[0] for p in (RARE, UNLIKELY))
     return by_rmse * by_r2 * rare > 1 or min(by_rmse, by_r2) ** 2 * unlikely > 1
+
+
+def sd_ratio_limits(n: float, lopsided: bool, chance: float = RARE) -> tuple[float, float]:
+    """The least and the greatest ratio of the two SDs that is no rarer than `chance`, for n rows in all."""
+    rows = max(2.0, n / FOLDS)
+    df = (rows - 1) * (LOPSIDED_WORTH if lopsided else 1)
+    low, high = (
+        math.sqrt(special.chdtri(df, tail) / df * (rows - 1) / rows) for tail in (1 - chance, chance)
+    )
+    return low / SLACK, high * SLACK

@@ -5,12 +5,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from ..tables.numbers import number
-from .findings import Finding, Verdict
-from .fits import Fit
-from .names import Name, name_of
-from .printed import Printed
-from .sampling import FEW_ROWS, RARE, UNUSUAL, sd_ratio_limits
+from ..text import number
+from .fits import FEW_ROWS, RARE, UNUSUAL, PrintedFit, sd_ratio_limits
+from .printed import Finding, Name, Printed, Verdict, name_of
 from .sheets import Sheet
 from .summaries import Summary
 
@@ -25,7 +22,7 @@ _SUBSET = re.compile(r"(?i)\b(?:train(?:ing)?|test(?:ing)?|validation|cv|set)\b"
 class Pairing:
     """A fit, with the summary of its response."""
 
-    fit: Fit
+    fit: PrintedFit
     summary: Summary
 
     @property
@@ -80,7 +77,7 @@ class Evidence:
         )
 
 
-def check_implied(sheet: Sheet, fits: list[Fit], summaries: list[Summary]) -> Iterator[Finding]:
+def check_implied(sheet: Sheet, fits: list[PrintedFit], summaries: list[Summary]) -> Iterator[Finding]:
     with_sd = [summary for summary in summaries if "sd" in summary.numbers]
     pairings = [pairing for fit in fits if (pairing := _paired(fit, with_sd))]
     if unpaired := len(fits) - len(pairings):
@@ -114,7 +111,7 @@ def _judged(pairing: Pairing, evidence: Evidence) -> tuple[Verdict, str]:
     return "cannot tell", f"{gap}. A small test set, or means over folds, could explain that."
 
 
-def _paired(fit: Fit, summaries: list[Summary]) -> Pairing | None:
+def _paired(fit: PrintedFit, summaries: list[Summary]) -> Pairing | None:
     """Where several summaries describe the response, the one that fits best."""
     labelled = [name_of(_SUBSET.sub("", label).strip() or label) for label in fit.labels]
     labelled += [name_of(label) for label in fit.labels]

@@ -6,12 +6,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..arrays import Floats
-from ..tables.numbers import number
-from .findings import Finding, Verdict
-from .names import name_of
-from .printed import Printed
-from .records import Vocabulary, records_of
-from .sheets import Sheet
+from ..text import number
+from .printed import Finding, Printed, Verdict, name_of
+from .sheets import Sheet, Vocabulary, records_of
 
 Pairs = dict[tuple[str, str], Printed]
 

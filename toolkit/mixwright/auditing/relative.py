@@ -5,12 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
 
-from ..tables.numbers import number
-from .findings import Finding
-from .names import is_statistic
-from .printed import Printed
-from .records import Record, Vocabulary, records_of, roles_in
-from .sheets import Sheet
+from ..text import number
+from .printed import Finding, Printed, is_statistic
+from .sheets import Record, Sheet, Vocabulary, records_of, roles_in
 
 CHECK = "relative error"
 _KIND = r"(?:(?:abs(?:olute|\.)?|rel(?:ative|\.)?|percent(?:age)?|prediction|%) ?)*"
@@ -26,7 +23,7 @@ VOCABULARY: Vocabulary = (
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PrintedError:
     """`percent` says whether the table marks the error as one in per cent."""
 
     place: str
@@ -79,7 +76,7 @@ def check_errors(sheet: Sheet) -> Iterator[Finding]:
         yield _judged(comparison, understood)
 
 
-def _judged(one: Comparison, understood: bool) -> Finding:
+def _judged(one: PrintedError, understood: bool) -> Finding:
     p, m = one.predicted.value, one.measured.value
     both = " or ".join(f"{number(100 * abs((p - m) / base))}%" for base in (m, p) if base)
     if ways := one.fitting():
@@ -101,14 +98,14 @@ def _judged(one: Comparison, understood: bool) -> Finding:
     return Finding(CHECK, one.place, one.error.text, both, "disagrees", note)
 
 
-def _comparisons(records: list[Record]) -> list[Comparison]:
+def _comparisons(records: list[Record]) -> list[PrintedError]:
     """Predictions may be headed by a model's name. Then they are the series that explains most errors."""
     # The mean of several errors is not the error of the means.
     errors = [r for r in records if "error" in r.numbers and not any(map(is_statistic, r.labels))]
     lines: dict[object, list[Record]] = {}
     for record in records:
         lines.setdefault(record.line, []).append(record)
-    series: dict[str, list[Comparison]] = {}
+    series: dict[str, list[PrintedError]] = {}
     for record in errors:
         measured, predicted = (
             _shared(role, record, lines[record.line]) for role in ("measured", "predicted")
@@ -117,14 +114,14 @@ def _comparisons(records: list[Record]) -> list[Comparison]:
             continue
         error, percent = record.numbers["error"], record.units["error"] == "%"
         for label, value in ({"": predicted} if predicted else record.others).items():
-            series.setdefault(label, []).append(Comparison(record.place, value, measured, error, percent))
+            series.setdefault(label, []).append(PrintedError(record.place, value, measured, error, percent))
     if "" in series:
         return series[""]
     best = max(series.values(), key=_share_that_fits, default=[])
     return best if best and _share_that_fits(best) > 0.5 else []
 
 
-def _share_that_fits(comparisons: list[Comparison]) -> float:
+def _share_that_fits(comparisons: list[PrintedError]) -> float:
     return sum(bool(comparison.fitting()) for comparison in comparisons) / len(comparisons)
 
 

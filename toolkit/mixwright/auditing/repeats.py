@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
-from .findings import Finding, Verdict
-from .printed import Printed
-from .records import Record
-from .sheets import Sheet
+from .printed import Finding, Printed, Verdict
+from .sheets import Record, Sheet
 
 CHECK = "repeated row"
 # A repeat disagrees if fewer than this share of such tables would hold one by chance.

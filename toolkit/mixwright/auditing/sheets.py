@@ -1,10 +1,11 @@
-"""A printed table as numbers, each with the labels of its row and the header of its column."""
+"""A printed table as labelled numbers, gathered by what they describe whichever way it is laid out."""
 
 import os
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from itertools import accumulate
 from pathlib import Path
 from typing import TypeAlias
@@ -12,12 +13,11 @@ from typing import TypeAlias
 import pandas as pd
 
 from ..errors import MixwrightError
-from ..study.columns import Column
-from ..study.markers import means_no_number
-from ..study.reading import Reading, read_frame, read_table
-from ..study.workbooks import SeveralSheetsError
-from .names import name_of
-from .printed import Printed, parse
+from ..reading.cells import means_no_number
+from ..reading.columns import RawColumn
+from ..reading.files import SeveralSheetsError
+from ..reading.table import RawTable, read_frame, read_table
+from .printed import Printed, name_of, parse, plain, without_unit
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
@@ -28,9 +28,12 @@ _IDENTIFIER = re.compile(
 _UNITS = ("unit", "units")
 _COLUMN_LETTER = re.compile(r" ?\[column [A-Z]+\]$|^Column [A-Z]+$")
 
+# For each role, a pattern that finds it in a lower-case label. The first role that is found counts.
+Vocabulary = tuple[tuple[str, str], ...]
+
 
 @dataclass(frozen=True)
-class Cell:
+class PrintedCell:
     """`labels` has one entry for each column of labels, and then the header of the cell's own column."""
 
     row: int
@@ -50,7 +53,7 @@ class Sheet:
     name: str
     axes: tuple[str, ...]
     rows: list[tuple[str, ...]]
-    cells: list[Cell]
+    cells: list[PrintedCell]
     unread: tuple[tuple[int, str, str], ...] = ()
 
     def place(self, *labels: str) -> str:
@@ -87,7 +90,7 @@ def sheets_of(
             )
 
 
-def _file_sheets(read: Callable[..., Reading], name: str) -> list[Sheet]:
+def _file_sheets(read: Callable[..., RawTable], name: str) -> list[Sheet]:
     try:
         return [_sheet(name, read())]
     except SeveralSheetsError as several:  # Where a study has to choose one sheet, an audit wants them all.
@@ -102,7 +105,7 @@ def _flat(frame: pd.DataFrame) -> pd.DataFrame:
     return frame if pd.api.types.is_integer_dtype(frame.index) else frame.reset_index(allow_duplicates=True)
 
 
-def _sheet(name: str, reading: Reading) -> Sheet:
+def _sheet(name: str, reading: RawTable) -> Sheet:
     columns = list(reading.columns.values())
     if (rows := len(columns[0].cells)) > MOST_ROWS:
         raise MixwrightError(
@@ -124,7 +127,7 @@ def _sheet(name: str, reading: Reading) -> Sheet:
     if headings := _headings(labels, {row for found in numbers for row in found}):
         headers, labels = ("", *headers), [(one, *own) for one, own in zip(headings, labels, strict=True)]
     cells = [
-        Cell(row, position, (*labels[row], _header(column)), column.banner, number)
+        PrintedCell(row, position, (*labels[row], _header(column)), column.banner, number)
         for position, (column, found) in enumerate(zip(columns, numbers, strict=True))
         for row, number in found.items()
     ]
@@ -137,7 +140,7 @@ def _sheet(name: str, reading: Reading) -> Sheet:
     return Sheet(name, headers, labels, cells, unread)
 
 
-def _numbers(column: Column) -> dict[int, Printed]:
+def _numbers(column: RawColumn) -> dict[int, Printed]:
     """The column's numbers by row, or none if it holds labels."""
     if _IDENTIFIER.fullmatch(name_of(_header(column)).stem) and not any("." in text for text in column.text):
         return {}
@@ -148,13 +151,13 @@ def _numbers(column: Column) -> dict[int, Printed]:
     return numbers if 2 * len(numbers) >= len(filled) else {}
 
 
-def _header(column: Column) -> str:
+def _header(column: RawColumn) -> str:
     name = _COLUMN_LETTER.sub("", column.name)
     name = name.removeprefix(f"{column.banner} ") if column.banner else name
     return _with_unit(name, column.unit)
 
 
-def _row_labels(axes: list[Column], units: list[Column], count: int) -> list[tuple[str, ...]]:
+def _row_labels(axes: list[RawColumn], units: list[RawColumn], count: int) -> list[tuple[str, ...]]:
     """A label that heads several rows is printed once. A unit joins the label that names each row."""
     table = [column.words for column in axes]
     rows: list[tuple[str, ...]] = []
@@ -191,3 +194,74 @@ def _with_unit(label: str, unit: str) -> str:
     """Only what reads as a unit is added, since anything else would change the name."""
     joined = f"{label} ({unit})"
     return joined if name_of(joined).unit and not name_of(label).unit else label
+
+
+@dataclass
+class Record:
+    """The numbers of one thing, such as one model's scores for one response.
+
+    `labels` has one entry for each of the sheet's axes and one for the header, with the words that named the
+    roles taken out, and then the banner. `others` are the numbers beside it that have no role, by label.
+    """
+
+    place: str
+    line: tuple[object, ...]
+    labels: tuple[str, ...]
+    numbers: dict[str, Printed] = field(default_factory=dict)
+    units: dict[str, str] = field(default_factory=dict)
+    others: Mapping[str, Printed] = field(default_factory=dict)
+
+
+def records_of(sheet: Sheet, vocabulary: Vocabulary, wide: bool = False) -> list[Record]:
+    """Roles are named along one axis: the header of a wide table, or a column of labels in a long one."""
+    axes = [len(sheet.axes), *([] if wide else range(len(sheet.axes)))]
+    axis = max(axes, key=lambda k: len(_roles(sheet, k, vocabulary)))
+    records: dict[tuple[object, ...], Record] = {}
+    others: dict[tuple[object, ...], dict[str, Printed]] = {}
+    seen: Counter[tuple[object, ...]] = Counter()
+    for cell in sheet.cells:
+        line = _line(cell, axis)
+        role, rest, unit = _role(cell.labels[axis], vocabulary)
+        if not role:
+            others.setdefault(line, {})[cell.labels[axis]] = cell.number
+            continue
+        key = (*line, name_of(rest).stem, cell.banner)
+        # A role that comes again begins another record.
+        seen[*key, role] += 1
+        labels = (*cell.labels[:axis], rest, *cell.labels[axis + 1 :], cell.banner)
+        new = Record(_place(sheet, cell, labels), line, labels, others=others.setdefault(line, {}))
+        record = records.setdefault((*key, seen[*key, role]), new)
+        record.numbers[role], record.units[role] = cell.number, "%" if cell.number.percent else unit
+    return list(records.values())
+
+
+def roles_in(records: list[Record]) -> set[str]:
+    return {role for record in records for role in record.numbers}
+
+
+def _roles(sheet: Sheet, axis: int, vocabulary: Vocabulary) -> set[str]:
+    return {_role(label, vocabulary)[0] for label in {cell.labels[axis] for cell in sheet.cells}} - {""}
+
+
+def _line(cell: PrintedCell, axis: int) -> tuple[object, ...]:
+    """What the cells share that differ along `axis` only."""
+    if axis == len(cell.labels) - 1:
+        return (cell.row,)
+    return (cell.column, *(name_of(label).stem for k, label in enumerate(cell.labels[:-1]) if k != axis))
+
+
+def _place(sheet: Sheet, cell: PrintedCell, labels: tuple[str, ...]) -> str:
+    whole_row = labels[:-2] == sheet.rows[cell.row]
+    return sheet.place(*(sheet.row_labels(cell.row) if whole_row else labels[:-2]), labels[-1], labels[-2])
+
+
+@lru_cache(maxsize=4096)
+def _role(label: str, vocabulary: Vocabulary) -> tuple[str, str, str]:
+    """The role that a label names, the rest of the label, and its unit."""
+    text, unit = without_unit(plain(label))
+    for role, pattern in vocabulary:
+        if match := re.search(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE):
+            rest = f"{text[: match.start()]} {text[match.end() :]}"
+            percent = "%" in rest or re.search("%|percent", match[0], re.IGNORECASE)
+            return role, " ".join(rest.split()).strip(" ()[],:;%.-/"), "%" if percent else unit
+    return "", label, unit

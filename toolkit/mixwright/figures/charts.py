@@ -8,10 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..tables.numbers import notation, number
-from .fronts import legend_below, series
-from .labels import axis_label
-from .style import COLOURS, GREY, SEQUENTIAL, Plot, panels
+from ..text import notation, number
+from .style import COLOURS, GREY, SEQUENTIAL, Plot, axis_label, legend_below, panels, series
 
 
 def box_plot(frame: pd.DataFrame, caption: str = "") -> Plot:

@@ -6,11 +6,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ..design.roles import recipe_labels
+from ..search.tradeoffs import recipe_labels
 from ..study.spec import Spec
-from .fronts import legend_below
-from .labels import axis_label
-from .style import COLOURS, Plot, panels
+from .style import COLOURS, Plot, axis_label, legend_below, panels
 
 MOST_NAMED = 12
 

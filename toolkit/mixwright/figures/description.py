@@ -12,9 +12,8 @@ from matplotlib.ticker import MaxNLocator
 
 from ..arrays import Floats
 from ..stats.pairs import correlation_matrix
-from ..tables.numbers import number
-from .labels import axis_label
-from .style import COLOURS, DIVERGING, GREY, WIDTH, Plot, panels
+from ..text import number
+from .style import COLOURS, DIVERGING, GREY, WIDTH, Plot, axis_label, panels
 
 Label = Callable[[str], str]
 

@@ -3,7 +3,7 @@
 A front may have a `role` column, whose chosen rows are then marked.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import combinations
 from typing import Any
@@ -15,25 +15,10 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ..design.roles import chosen_rows, role_label
+from ..search.tradeoffs import chosen_rows, role_label
 from ..study.spec import Spec
-from ..tables.numbers import notation, number
-from .labels import axis_label
-from .style import COLOURS, GREY, MARKERS, WIDTH, Plot, panels
-
-
-def series(count: int) -> Iterator[dict[str, Any]]:
-    """A colour and a marker for each of `count` series. No pair repeats before the 65th."""
-    for k in range(count):
-        yield {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[(k + k // len(COLOURS)) % len(MARKERS)]}
-
-
-def legend_below(figure: Figure, axes: Any) -> None:
-    handles, labels = axes.get_legend_handles_labels()
-    if handles:
-        columns = 4 if max(map(len, labels)) <= 18 else 3
-        wrapped = [axis_label(label, 26, 2) for label in labels]
-        figure.legend(handles, wrapped, loc="outside lower center", ncols=columns)
+from ..text import notation, number
+from .style import GREY, WIDTH, Plot, axis_label, legend_below, panels, series
 
 
 def _marked(spec: Spec, front: pd.DataFrame) -> list[tuple[pd.Series, dict[str, Any]]]:

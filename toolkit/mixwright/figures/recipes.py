@@ -9,15 +9,13 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..arrays import Floats
-from ..design.fronts import objectives, scaled
-from ..design.roles import BASELINE, role_label
 from ..errors import MixwrightError, unknown
-from ..study.section import Goal
-from ..study.spec import Spec
-from ..tables.numbers import number
-from .fronts import legend_below, series
-from .labels import axis_label
-from .style import GREY, WIDTH, Plot, panels
+from ..frames import interval_columns
+from ..search.fronts import objectives, scaled
+from ..search.tradeoffs import BASELINE, role_label
+from ..study.spec import Goal, Spec
+from ..text import number
+from .style import GREY, WIDTH, Plot, axis_label, legend_below, panels, series
 
 
 def radar_plot(spec: Spec, recipes: pd.DataFrame, goals: Mapping[str, Goal], scale: str = "range") -> Plot:
@@ -76,7 +74,11 @@ def baseline_plot(spec: Spec, recipes: pd.DataFrame, names: Sequence[str] = ()) 
     The row whose role is "baseline" is also a dashed line. `<name> low` and `<name> high` become bars.
     """
     names = names or [name for name in (*spec.responses, *spec.formulas) if name in recipes]
-    bars = " Bars are prediction intervals." if any(f"{name} low" in recipes for name in names) else ""
+    bars = (
+        " Bars are prediction intervals."
+        if any(interval_columns(name)[0] in recipes for name in names)
+        else ""
+    )
     caption = f"The chosen recipes against the baseline (dashed line).{bars}"
     return Plot(
         "recipes-baseline", caption, partial(_baseline, spec, recipes, list(names)), synthetic=spec.synthetic
@@ -92,7 +94,7 @@ def _baseline(spec: Spec, recipes: pd.DataFrame, names: list[str]) -> Figure:
             if row["role"] == BASELINE:
                 style = {"color": GREY, "marker": "o"}
                 panel.axvline(row[name], color=GREY, linestyle="--", linewidth=0.8)
-            ends = [row.get(f"{name} {side}", row[name]) for side in ("low", "high")]
+            ends = [row.get(end, row[name]) for end in interval_columns(name)]
             panel.plot(ends, [place, place], color=style["color"], linewidth=1.2)
             panel.plot(row[name], place, markersize=5, **style)
         panel.set_xlabel(axis_label(spec.heading(name), 26))

@@ -1,13 +1,16 @@
-"""From a drawn figure to files: laid out once, whatever the number of formats."""
+"""From a drawn figure to files: laid out once for all formats, in fonts that have its characters."""
 
+import logging
 import re
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+from matplotlib import font_manager, get_cachedir
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
@@ -15,8 +18,7 @@ from matplotlib.ticker import LogFormatterSciNotation
 from matplotlib.transforms import Bbox
 
 from ..errors import unknown
-from ..tables.numbers import MINUS, RAISED
-from ..text import printable
+from ..text import MINUS, RAISED, is_wide, printable
 
 DPI = 300
 STAMP = "Synthetic data"
@@ -30,6 +32,22 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
 }
 _MISSING_GLYPH = re.compile(r"Glyph (\d+) .*missing from")
+
+# What Linux, Windows and macOS offer for Chinese, Japanese and Korean, best first.
+EAST_ASIAN = (
+    "Noto Sans CJK SC",
+    "Noto Sans CJK JP",
+    "Noto Sans SC",
+    "Source Han Sans SC",
+    "WenQuanYi Zen Hei",
+    "Microsoft YaHei",
+    "Malgun Gothic",
+    "SimHei",
+    "Arial Unicode MS",
+    "PingFang SC",
+    "Hiragino Sans GB",
+    "Droid Sans Fallback",
+)
 
 
 @dataclass(frozen=True)
@@ -155,3 +173,25 @@ def _file(figure: Figure, kind: str, box: Bbox) -> bytes:
     figure.savefig(content, format=kind, dpi=DPI, bbox_inches=box, **OPTIONS[kind])
     # An SVG repeats each label in a comment, where a control character would spoil the whole file.
     return re.sub(rb"[\x00-\x08\x0b-\x1f]", b" ", content.getvalue()) if kind == "svg" else content.getvalue()
+
+
+@cache
+def font_families() -> list[str]:
+    """Each character is drawn in the first of these that has it."""
+    installed = set(font_manager.get_font_names())
+    return ["DejaVu Sans", *[name for name in EAST_ASIAN if name in installed][:2]]
+
+
+def lacking_characters(text: str) -> str:
+    """The East Asian characters of `text`, if there is no font for any."""
+    return "".join(filter(is_wide, text)) if len(font_families()) == 1 else ""
+
+
+def report_missing_characters(characters: str) -> None:
+    if characters:
+        logging.getLogger("mixwright").warning(
+            f'No font has "{"".join(sorted(set(characters)))[:12]}", so figures and the PDF show boxes. '
+            "For Chinese, Japanese or Korean, install Noto Sans CJK (apt install fonts-noto-cjk, or conda "
+            f"install font-ttf-noto-cjk) and delete the old list of fonts in {get_cachedir()}. "
+            "Or give the column another label in the study."
+        )

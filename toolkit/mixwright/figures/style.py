@@ -1,6 +1,7 @@
 """The one style of our figures."""
 
-from collections.abc import Callable
+import textwrap
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,7 +11,9 @@ from matplotlib import style
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
-from . import fonts, saving
+from ..text import columns_of, printable
+from . import saving
+from .saving import font_families, report_missing_characters
 
 # Okabe and Ito's palette.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000", "#F0E442")
@@ -63,7 +66,7 @@ class Plot:
 
     def _content(self, kind: str) -> bytes:
         images = self.images(kind)
-        fonts.report_missing(images.missing)
+        report_missing_characters(images.missing)
         return images.files[kind]
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
@@ -72,7 +75,7 @@ class Plot:
 
 def _styled() -> Any:
     """Our style alone: a user's own settings, such as text through LaTeX, do not reach our figures."""
-    return style.context(["default", {**STYLE, "font.family": fonts.families()}])
+    return style.context(["default", {**STYLE, "font.family": font_families()}])
 
 
 def panels(count: int = 1, columns: int = 3, height: float = 2.2, **shared: Any) -> tuple[Figure, list[Any]]:
@@ -84,3 +87,36 @@ def panels(count: int = 1, columns: int = 3, height: float = 2.2, **shared: Any)
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]
+
+
+def axis_label(text: str, width: int = 24, lines: int = 3) -> str:
+    """`text` wrapped at about `width` letters. Past `lines` it loses its middle, since units come last."""
+    text = printable(text)
+    characters = max(1, width * len(text) // max(1, columns_of(text)))
+    wrapped = textwrap.wrap(text, characters)
+    if len(wrapped) > lines:
+        head, tail = wrapped[: lines - 1], text[-characters:].lstrip()
+        return (
+            "\n".join([*head, f"…{tail}"])
+            if head
+            else f"{text[: characters // 2]}…{text[-characters // 2 :]}"
+        )
+    return "\n".join(wrapped)
+
+
+def series(count: int) -> Iterator[dict[str, Any]]:
+    """A colour and a marker for each of `count` series. No pair repeats before the 65th."""
+    for k in range(count):
+        yield {"color": COLOURS[k % len(COLOURS)], "marker": MARKERS[(k + k // len(COLOURS)) % len(MARKERS)]}
+
+
+def legend_below(figure: Figure, axes: Any) -> None:
+    handles, labels = axes.get_legend_handles_labels()
+    if handles:
+        columns = 4 if max(map(len, labels)) <= 18 else 3
+        wrapped = [axis_label(label, 26, 2) for label in labels]
+        figure.legend(handles, wrapped, loc="outside lower center", ncols=columns)
+
+
+def columns_for(count: int) -> int:
+    return 2 if count == 4 else min(count, 3)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from .. import __version__, stats
 from ..errors import MixwrightError
-from .crossing import parts_of
+from .convert import parts_of
 
 describe, correlations, metrics = stats.describe, stats.correlations, stats.metrics
 
@@ -24,7 +24,7 @@ def pca(**given: Any) -> dict[str, Any]:
 
 
 def pareto(limits: dict[str, Any] | None, **given: Any) -> dict[str, Any]:
-    from ..design import pareto as find
+    from ..search.tradeoffs import pareto as find
 
     return parts_of(find(limits={name: _ends(name, ends) for name, ends in (limits or {}).items()}, **given))
 
@@ -44,13 +44,13 @@ def audit(tables: list[Any], **reading: Any) -> pd.DataFrame:
 
 
 def read(**given: Any) -> pd.DataFrame:
-    from ..study import read as read_file
+    from ..reading.table import read as read_file
 
     return read_file(**given)
 
 
 def init(example: str | None, folder: str, **given: Any) -> dict[str, Any]:
-    from ..study.init import init_example, init_study
+    from ..studyfile.init import init_example, init_study
 
     written = init_example(example, folder) if example else init_study(**given)
     return {"path": str(written.path), "notes": written.notes}

@@ -1,5 +1,6 @@
-"""Tables and figures for R. R keeps only a recipe for each, {"kind", "given"}, which survives saveRDS."""
+"""Explanations, tables and figures for R, which keeps only plain values, so that they survive saveRDS."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from inspect import signature
 from typing import TYPE_CHECKING, Any
@@ -7,14 +8,63 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ..errors import MixwrightError, quoted, unknown
-from .explaining import Parts, rebuilt
+from ..explanation import Explanation, ExplanationSet
+from .convert import from_r, parts_of
+
+if TYPE_CHECKING:
+    from ..results import Results
 
 if TYPE_CHECKING:
     from ..figures.style import Plot
     from ..study.spec import Spec
     from ..tables.table import Table
 
+Parts = list[dict[str, Any]]
+
 Recipe = dict[str, Any]
+
+
+def of_results(results: "Results", responses: list[str], models: list[str]) -> Parts:
+    return _taken_apart(ExplanationSet.of(results, responses or None, models or None))
+
+
+def of_function(
+    predict: Callable, X: pd.DataFrame, stand_in: pd.DataFrame, own_background: bool, **options: Any
+) -> Parts:
+    """`stand_in` is X with the background beneath it, and `predict` takes a list of columns like its own.
+
+    Only plain doubles are there as they are. Any other cell holds the first row with that cell's value, which
+    R looks up, so that the model gets its own classes, levels and contrasts.
+    """
+    from ..explanation import explain
+
+    def outputs(hybrids: pd.DataFrame) -> Any:
+        return from_r(predict([column.to_numpy() for _, column in hybrids.items()]))
+
+    background = stand_in.iloc[len(X) :] if own_background else None
+    found = explain(outputs, stand_in.iloc[: len(X)], background, **options)
+    each = found.explanations if isinstance(found, ExplanationSet) else [found]
+    return _taken_apart(ExplanationSet([replace(own, data=X) for own in each]))
+
+
+def _taken_apart(explained: ExplanationSet) -> Parts:
+    return [parts_of(own) | {"importance": own.importance()} for own in explained.explanations]
+
+
+def rebuilt(parts: Parts) -> ExplanationSet:
+    return ExplanationSet([Explanation(**own | {"data": _shown(own["data"])}) for own in parts])
+
+
+def _shown(data: pd.DataFrame) -> pd.DataFrame:
+    return data.astype({name: "category" for name, column in data.items() if column.dtype.kind not in "iuf"})
+
+
+def long(parts: Parts) -> pd.DataFrame:
+    return rebuilt(parts).to_frame()
+
+
+def strengths(parts: Parts) -> pd.DataFrame:
+    return rebuilt(parts).interaction_strengths()
 
 
 def table_text(recipe: Recipe, target: str | None = None, name: str | None = None) -> str:
@@ -36,7 +86,7 @@ def save_figure(recipe: Recipe, path: str) -> None:
 
 
 def _table(kind: str, given: dict[str, Any], wording: dict[str, Any]) -> "Table":
-    from ..tables import audit, confirmation, description, table
+    from ..tables import audit, description, designs, table
 
     builders: dict[str, Any] = {
         "frame": table,
@@ -44,7 +94,7 @@ def _table(kind: str, given: dict[str, Any], wording: dict[str, Any]) -> "Table"
         "correlations": description.pairs_table,
         "pca": description.pca_table,
         "audit": audit.audit_table,
-        "confirmation": lambda results, frame: confirmation.confirmation_table(results.dataset, frame),
+        "confirmation": lambda results, frame: designs.confirmation_table(results.dataset, frame),
         "pareto": _chosen,
         "results": lambda results, name: _named(results.tables, "table", name),
     }
@@ -80,7 +130,7 @@ def _spec(goals: dict[str, Any]) -> "Spec":
 
 
 def _chosen(front: pd.DataFrame, goals: dict[str, Any]) -> "Table":
-    from ..design.roles import chosen_rows
+    from ..search.tradeoffs import chosen_rows
     from ..tables.designs import recipes_table
 
     return recipes_table(

@@ -1,30 +1,122 @@
-"""A Gaussian process that learns a length scale and a bend for each factor, and how rough the response is."""
+"""A Gaussian process that learns a length scale and a bend for each factor, and how rough the response is.
+
+The covariance of two rows is a sum of: RBF terms of several widths over one set of length scales, a
+linear term, a term that rows of the same group share, and noise. Their mix is learned, so the process can
+be as smooth as an RBF kernel or as rough as a Matérn kernel, yet keeps the product form that exact SHAP
+needs.
+"""
 
 from dataclasses import dataclass, replace
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
+from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 from ..arrays import Bools, Floats, Ints
 from .base import Fit, Model, Training
-from .encoding import Encoding, location_and_scale
-from .forms import Kernels, Polynomial
-from .gp_likelihood import (
-    LEAST_NOISE,
-    SHARPNESS,
-    Block,
-    Settings,
-    covariance,
-    negative_log_likelihood,
-    rbf_terms,
-    warped,
-)
-from .surrogate import Surrogate, total
+from .surrogate import Encoding, Kernels, Polynomial, Surrogate, location_and_scale, squared_distances, total
+
+# Each term is the fourth power of the one before, so one exponential serves all.
+SHARPNESS = np.array([0.25, 1.0, 4.0, 16.0])
+LEAST_NOISE = 1e-6
 
 BLOCK_ROWS = 450
 MOST_BLOCKS = 3
 MOST_CENTRES = 1500
+
+
+class Hyperparameters(NamedTuple):
+    """All positive. The optimiser sees their logarithms end to end."""
+
+    relevance: Floats  # (d,): 1 / (2 · length scale²)
+    bend: Floats  # (d,): see Encoding
+    variances: Floats  # One for each of the first few of SHARPNESS.
+    linear: float
+    group: float
+    noise: float
+
+    @classmethod
+    def unpack(cls, logs: Floats, d: int) -> "Hyperparameters":
+        values = np.exp(logs)
+        return cls(values[:d], values[d : 2 * d], values[2 * d : -3], *values[-3:])
+
+
+@dataclass(frozen=True)
+class Block:
+    """Rows whose likelihood is computed together. Numbers in `Z` run from 0 to 1."""
+
+    Z: Floats
+    y: Floats
+    same_group: Floats | None  # (n, n) of 0 and 1; None where each row is alone.
+
+    @classmethod
+    def of(cls, Z: Floats, y: Floats, groups: Ints) -> "Block":
+        shared = len(np.unique(groups)) < len(groups)
+        return cls(Z, y, (groups[:, None] == groups) * 1.0 if shared else None)
+
+
+def warped(Z: Floats, bend: Floats, number: Bools) -> Floats:
+    """Numbers bent towards a logarithm and brought back to run from 0 to 1."""
+    return np.where(number, np.arcsinh(Z * bend) / np.arcsinh(bend), Z)
+
+
+def rbf_terms(A: Floats, B: Floats, settings: Hyperparameters) -> Floats:
+    """(terms, rows of A, rows of B), each with a variance of 1, for warped inputs."""
+    root = np.sqrt(settings.relevance * SHARPNESS[0])
+    terms = np.empty((len(settings.variances), len(A), len(B)))
+    np.exp(-squared_distances(A * root, B * root), out=terms[0])
+    for t in range(1, len(terms)):
+        np.maximum(terms[t - 1], 1e-10, out=terms[t])  # Subnormal numbers would be far slower.
+        terms[t] *= terms[t]
+        terms[t] *= terms[t]
+    return terms
+
+
+def covariance(U: Floats, terms: Floats, same_group: Floats | None, settings: Hyperparameters) -> Floats:
+    centred = U - U.mean(axis=0)
+    K = np.tensordot(settings.variances, terms, 1)
+    K += (settings.linear * centred) @ centred.T
+    if same_group is not None:
+        K += settings.group * same_group
+    K.flat[:: len(K) + 1] += settings.noise + LEAST_NOISE
+    return K
+
+
+def negative_log_likelihood(settings: Hyperparameters, block: Block, number: Bools) -> tuple[float, Floats]:
+    """Up to a constant, with its gradient by the logarithms of the settings."""
+    U = warped(block.Z, settings.bend, number)
+    terms = rbf_terms(U, U, settings)
+    factor, _ = lapack.dpotrf(covariance(U, terms, block.same_group, settings).T, lower=1, overwrite_a=1)
+    alpha = lapack.dpotrs(factor, block.y, lower=1)[0]
+    value = block.y @ alpha / 2 + np.log(np.diag(factor)).sum()
+    lower = lapack.dpotri(factor, lower=1, overwrite_c=1)[0]
+    W = lower.T + lower  # Twice the derivative by each entry of the covariance: K⁻¹ − ααᵀ.
+    W.flat[:: len(W) + 1] /= 2
+    W -= np.outer(alpha, alpha)
+    return value, _gradient(W, U, terms, block, settings, number) / 2
+
+
+def _gradient(
+    W: Floats, U: Floats, terms: Floats, block: Block, settings: Hyperparameters, number: Bools
+) -> Floats:
+    G = np.tensordot(-settings.variances * SHARPNESS[: len(terms)], terms, 1)
+    G *= W
+    pull = G.sum(axis=1)[:, None] * U - G @ U  # Row a, input j: Σ_b G_ab (u_aj − u_bj).
+    centred = U - U.mean(axis=0)
+    along = W @ centred
+    by_input = 4 * settings.relevance * pull + 2 * settings.linear * (along - along.mean(axis=0))
+    bend, Z = settings.bend, block.Z
+    by_bend = bend * (Z / np.hypot(1, Z * bend) - U / np.hypot(1, bend)) / np.arcsinh(bend)
+    group = 0.0 if block.same_group is None else np.vdot(W, block.same_group)
+    return np.concatenate(
+        [
+            2 * settings.relevance * (pull * U).sum(axis=0),
+            number * (by_input * by_bend).sum(axis=0),
+            settings.variances * (terms.reshape(len(terms), -1) @ W.ravel()),
+            [settings.linear * np.vdot(along, centred), settings.group * group, settings.noise * np.trace(W)],
+        ]
+    )
 
 
 @dataclass(frozen=True)
@@ -127,9 +219,9 @@ def _blocks(groups: Ints, random: np.random.Generator) -> list[Ints]:
     return np.array_split(rows, -(-len(rows) // BLOCK_ROWS))[:MOST_BLOCKS]
 
 
-def _most_probable(blocks: list[Block], number: Bools, mean: Floats, sd: Floats) -> Settings:
+def _most_probable(blocks: list[Block], number: Bools, mean: Floats, sd: Floats) -> Hyperparameters:
     def objective(steps: Floats) -> tuple[float, Floats]:
-        settings = Settings.unpack(mean + steps, len(number))
+        settings = Hyperparameters.unpack(mean + steps, len(number))
         values, gradients = zip(*(negative_log_likelihood(settings, b, number) for b in blocks), strict=True)
         return sum(values) + ((steps / sd) ** 2).sum() / 2, sum(gradients) + steps / sd**2
 
@@ -137,10 +229,10 @@ def _most_probable(blocks: list[Block], number: Bools, mean: Floats, sd: Floats)
     bounds = [(-12.0, 7.0)] * len(mean)
     options = {"maxiter": 60, "ftol": 1e-4, "gtol": 0.05, "maxcor": 20}
     best = minimize(objective, 0 * mean, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return Settings.unpack(mean + best.x, len(number))
+    return Hyperparameters.unpack(mean + best.x, len(number))
 
 
-def _exact(U: Floats, y: Floats, groups: Ints, settings: Settings) -> tuple[Floats, Floats, Floats]:
+def _exact(U: Floats, y: Floats, groups: Ints, settings: Hyperparameters) -> tuple[Floats, Floats, Floats]:
     """The centres, their weights and the linear term's slopes, for a row of a group not seen before."""
     K = covariance(U, rbf_terms(U, U, settings), Block.of(U, y, groups).same_group, settings)
     alpha = np.linalg.solve(K, y)
@@ -149,7 +241,7 @@ def _exact(U: Floats, y: Floats, groups: Ints, settings: Settings) -> tuple[Floa
 
 
 def _on_subset(
-    U: Floats, y: Floats, settings: Settings, random: np.random.Generator
+    U: Floats, y: Floats, settings: Hyperparameters, random: np.random.Generator
 ) -> tuple[Floats, Floats, Floats]:
     """The subset-of-regressors approximation of `_exact`, which still learns from every row."""
     centres = random.permutation(np.unique(U, axis=0))[:MOST_CENTRES]

@@ -5,9 +5,7 @@ from scipy.linalg import lstsq
 
 from ..arrays import Ints
 from .base import Fit, Model, Training
-from .encoding import Encoding
-from .forms import Polynomial
-from .surrogate import Surrogate
+from .surrogate import Encoding, Polynomial, Surrogate
 
 MOST_TERMS = 1500
 

@@ -4,12 +4,11 @@ from typing import Any
 
 from ..errors import unknown
 from .base import Model
-from .boosting import Boosting
-from .forest import ExtraTrees, Forest
 from .gaussian_process import GaussianProcess, SmoothProcess
 from .networks import NETWORKS
 from .polynomial import Linear, Mean, Quadratic
 from .support_vectors import SupportVectors
+from .trees import Boosting, ExtraTrees, Forest
 
 _CLASSES: list[type[Model]] = [
     Mean,

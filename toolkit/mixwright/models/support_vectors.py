@@ -8,11 +8,8 @@ from sklearn import config_context
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVR
 
-from .base import Fit, Model, Training
-from .encoding import Encoding, location_and_scale
-from .forms import Kernels
-from .space import Range
-from .surrogate import Surrogate
+from .base import Fit, Model, Range, Training
+from .surrogate import Encoding, Kernels, Surrogate, location_and_scale
 
 
 class SupportVectors(Model):

@@ -1,20 +1,167 @@
-"""A fitted model as a weighted sum of forms, which also covers rescaling, ensembles and blends."""
+"""A fitted function as plain arrays: a weighted sum of four forms, which also covers ensembles and blends.
 
-from collections.abc import Sequence
+A form needs none of the library that fitted it. That lets a results folder outlast upgrades, and gives
+the explainer a structure to work on. Each maps inputs (n, d) to outputs (n, r); only a network has r > 1.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
+from scipy.special import expit
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import MixwrightError
-from ..study.schema import Schema
-from .encoding import Encoding
-from .forms import Kernels, Network, Polynomial, Trees
+from ..schema import Schema
+
+Scaling = Literal["standard", "range", "none"]
+
+ACTIVATIONS: dict[str, Callable[[Floats], Floats]] = {
+    "linear": lambda z: z,
+    "relu": lambda z: np.maximum(z, 0),
+    "sigmoid": expit,
+    "tanh": np.tanh,
+}
 
 
 @dataclass(frozen=True)
-class Foreign:
+class Encoding:
+    """Maps codes (n, p) to inputs (n, d). Each input depends on one factor, which keeps SHAP exact.
+
+    An input is 1 where its category has `level` and 0 elsewhere, or, where `level` is −1, the number
+    itself. It is then shifted by `centre` and divided by `scale`. Where `bend` is not 0 it finally passes
+    through asinh(bend·z)/bend, which is a logarithm for large z but is defined everywhere.
+    """
+
+    source: Ints
+    level: Ints
+    centre: Floats
+    scale: Floats
+    bend: Floats
+
+    @classmethod
+    def fit(cls, X: Floats, counts: Sequence[int], scaling: Scaling = "standard") -> "Encoding":
+        """Categories become 0/1 columns, and numbers are scaled on the rows of `X`. See Schema.counts."""
+        pairs = [(j, level) for j, count in enumerate(counts) for level in range(count) or [-1]]
+        source, level = np.array(pairs, dtype=np.int64).T
+        centre, scale = location_and_scale(X[:, source], scaling)
+        number = level < 0
+        return cls(source, level, np.where(number, centre, 0), np.where(number, scale, 1), 0 * centre)
+
+    def apply(self, X: Floats) -> Floats:
+        columns = X[:, self.source]
+        inputs = (np.where(self.level < 0, columns, columns == self.level) - self.centre) / self.scale
+        if (bent := self.bend != 0).any():
+            inputs[:, bent] = np.arcsinh(inputs[:, bent] * self.bend[bent]) / self.bend[bent]
+        return np.ascontiguousarray(inputs)
+
+
+def location_and_scale(values: Floats, scaling: Scaling = "standard") -> tuple[Floats, Floats]:
+    """Of each column. A constant column gets a scale of 1."""
+    if scaling == "none":
+        return np.zeros(values.shape[1]), np.ones(values.shape[1])
+    spread = np.ptp(values, axis=0)
+    if scaling == "range":
+        return values.min(axis=0), np.where(spread > 0, spread, 1.0)
+    return values.mean(axis=0), np.where(spread > 0, values.std(axis=0), 1.0)
+
+
+@dataclass(frozen=True)
+class Polynomial:
+    """z·linear + zᵀ quadratic z."""
+
+    linear: Floats  # (d,)
+    quadratic: Floats  # (d, d)
+
+    def predict(self, Z: Floats) -> Floats:
+        return (Z @ self.linear + ((Z @ self.quadratic) * Z).sum(axis=1))[:, None]
+
+
+@dataclass(frozen=True)
+class Kernels:
+    """Σ over terms t and centres m of weights[t, m] · exp(−Σ_d gammas[t, d] (z_d − centres[m, d])²)."""
+
+    centres: Floats  # (m, d)
+    gammas: Floats  # (t, d)
+    weights: Floats  # (t, m)
+
+    def predict(self, Z: Floats) -> Floats:
+        total = np.zeros((len(Z), 1))
+        step = max(1, 100_000 // max(1, len(self.centres)))  # Blocks that stay in the processor's cache.
+        for gamma, weights in zip(self.gammas, self.weights, strict=True):
+            rows, centres = Z * np.sqrt(gamma), self.centres * np.sqrt(gamma)
+            for start in range(0, len(Z), step):
+                distances = squared_distances(rows[start : start + step], centres)
+                total[start : start + step, 0] += np.exp(-distances, out=distances) @ weights
+        return total
+
+
+@dataclass(frozen=True)
+class Trees:
+    """The sum of one leaf's value from each tree. All trees share the node arrays.
+
+    A row goes left where float32(z[feature]) <= threshold, as in scikit-learn. A leaf has left = −1.
+    """
+
+    roots: Ints
+    feature: Ints
+    threshold: Floats
+    left: Ints
+    right: Ints
+    value: Floats
+
+    @classmethod
+    def from_sklearn(cls, trees: Sequence[Any], weight: float, output: int = 0) -> "Trees":
+        """`weight` times the sum of scikit-learn's trees, given as their `tree_` attributes."""
+        nodes = [
+            (tree.feature, tree.threshold, tree.children_left, tree.children_right, tree.value[:, output, 0])
+            for tree in trees
+        ]
+        return cls.joined(nodes, weight)
+
+    @classmethod
+    def joined(cls, trees: Sequence[tuple[Any, Any, Any, Any, Any]], weight: float = 1.0) -> "Trees":
+        """From each tree's own (feature, threshold, left, right, value), with its root at 0."""
+        feature, threshold, left, right, value = (np.concatenate(each) for each in zip(*trees, strict=True))
+        sizes = [len(tree[0]) for tree in trees]
+        roots = np.cumsum([0, *sizes[:-1]])
+        start, leaf = np.repeat(roots, sizes), left < 0
+        left, right = np.where(leaf, -1, left + start), np.where(leaf, -1, right + start)
+        feature = np.where(leaf, 0, feature).astype(np.int64)
+        return cls(roots, feature, threshold.astype(float), left, right, value.astype(float) * weight)
+
+    def predict(self, Z: Floats) -> Floats:
+        from .tree_loops import sum_leaves  # Numba loads only when a tree is used.
+
+        nodes = (self.roots, self.feature, self.threshold, self.left, self.right, self.value)
+        return sum_leaves(np.ascontiguousarray(Z, dtype=np.float32), *nodes)[:, None]
+
+
+@dataclass(frozen=True)
+class Network:
+    """Dense layers. Layer k maps h to ACTIVATIONS[activations[k]](h @ weights[k] + biases[k])."""
+
+    weights: tuple[Floats, ...]
+    biases: tuple[Floats, ...]
+    activations: tuple[str, ...]
+
+    def predict(self, Z: Floats) -> Floats:
+        for weights, biases, activation in zip(self.weights, self.biases, self.activations, strict=True):
+            Z = ACTIVATIONS[activation](Z @ weights + biases)
+        return Z
+
+
+def squared_distances(A: Floats, B: Floats) -> Floats:
+    """Between each row of A and each row of B, by one matrix product."""
+    distances = A @ (-2 * B.T)
+    distances += (A * A).sum(axis=1)[:, None]
+    distances += (B * B).sum(axis=1)
+    return np.maximum(distances, 0, out=distances)
+
+
+@dataclass(frozen=True)
+class UserForm:
     """A fitted estimator of the user's, fed a data frame of the factors. It is never stored."""
 
     name: str
@@ -30,7 +177,7 @@ class Foreign:
         return np.asarray(self.estimator.predict(self.schema.frame(X)), dtype=float).reshape(len(X), -1)
 
 
-Form = Polynomial | Kernels | Trees | Network | Foreign
+Form = Polynomial | Kernels | Trees | Network | UserForm
 
 
 @dataclass(frozen=True)

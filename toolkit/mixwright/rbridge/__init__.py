@@ -1,7 +1,6 @@
 """From Python to R and shapviz. R starts at the first call that needs it, never on import."""
 
 from .figures import shapviz_figure
-from .objects import save_rds, to_shapviz
-from .session import r_missing, shapviz_missing
+from .session import r_missing, save_rds, shapviz_missing, to_shapviz
 
 __all__ = ["r_missing", "save_rds", "shapviz_figure", "shapviz_missing", "to_shapviz"]

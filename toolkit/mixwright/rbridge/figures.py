@@ -7,14 +7,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..errors import MixwrightError, unknown
-from ..explanation.result import Explanation, ExplanationSet
 from ..figures.picture import Picture
 from ..figures.saving import DPI, STAMP, STAMP_COLOUR, Images
 from ..figures.shap_values import row_position
 from ..figures.style import WIDTH
+from ..shap.values import Explained, ShapValues, each_of
 from ..text import printable
-from .objects import Explained, shapviz_arguments, shapviz_names
-from .session import call, require, shapviz_missing
+from .session import call, require, shapviz_arguments, shapviz_missing, shapviz_names
 
 # The height in inches of one panel.
 KINDS = {
@@ -51,7 +50,7 @@ def shapviz_figure(
     if kind not in KINDS:
         raise unknown("shapviz figure", kind, KINDS)
     require(shapviz_missing())
-    each = list(explained.explanations) if isinstance(explained, ExplanationSet) else [explained]
+    each = each_of(explained)
     options = _defaults(each[0], kind) | options
     plot = call("figure", kind, tuple(_panel(own, kind, row, options) for own in each))
     panels = max(len(_listed(options.get(key))) for key in _FACTOR_OPTIONS[:4])
@@ -59,7 +58,7 @@ def shapviz_figure(
     return Picture(name or f"shapviz-{kind.lower()}", caption, partial(_images, plot, tall), number)
 
 
-def _defaults(explanation: Explanation, kind: str) -> dict[str, Any]:
+def _defaults(explanation: ShapValues, kind: str) -> dict[str, Any]:
     if min(explanation.values.shape) < 2 and kind in ("dependence2D", "interaction", "interaction_bar"):
         raise MixwrightError(f'The figure "{kind}" needs at least two factors and two rows.')
     if kind == "force":
@@ -68,7 +67,7 @@ def _defaults(explanation: Explanation, kind: str) -> dict[str, Any]:
     return dict(zip(keys, explanation.importance().factor, strict=False))
 
 
-def _panel(explanation: Explanation, kind: str, row: Hashable | None, options: dict[str, Any]) -> Any:
+def _panel(explanation: ShapValues, kind: str, row: Hashable | None, options: dict[str, Any]) -> Any:
     names = shapviz_names([printable(explanation.heading(factor)) for factor in explanation.factors])
     title, own = printable(explanation.heading(explanation.response)), dict(options)
     for key in _FACTOR_OPTIONS:

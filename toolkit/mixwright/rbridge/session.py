@@ -5,12 +5,16 @@ import threading
 from collections.abc import Mapping
 from functools import cache
 from importlib.util import find_spec
+from os import PathLike
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ..errors import MixwrightError
+from ..shap.values import Explained, ShapValues, each_of
 
 
 def r_missing() -> str | None:
@@ -82,3 +86,55 @@ def _to_r(value: Any) -> Any:
         kind = rinterface.BoolSexpVector if array.dtype.kind == "b" else rinterface.StrSexpVector
         return kind(array.tolist())
     raise MixwrightError(f"R takes numbers, text, truth values, and lists or dicts of them, not {value!r}.")
+
+
+def to_shapviz(explained: Explained) -> Any:
+    """A shapviz object of rpy2, or an mshapviz for an ExplanationSet."""
+    require(shapviz_missing())
+    from rpy2.robjects import ListVector
+
+    return ListVector(call("as_shapviz", _arguments(explained)))
+
+
+def save_rds(explained: Explained, path: str | PathLike[str]) -> Path:
+    """The arguments of shapviz() as a list, or for an ExplanationSet a named list of such lists."""
+    require(r_missing())
+    with TemporaryDirectory() as folder:
+        call("write_rds", _arguments(explained), str(scratch := Path(folder) / "explanation.rds"))
+        content = scratch.read_bytes()
+    path = Path(path)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    return path
+
+
+def _arguments(explained: Explained) -> Any:
+    if isinstance(explained, ShapValues):
+        return shapviz_arguments(explained, shapviz_names(explained.factors))
+    return {each.response: _arguments(each) for each in each_of(explained)}
+
+
+def shapviz_arguments(explanation: ShapValues, names: list[str]) -> Any:
+    columns = tuple(_column(column) for _, column in explanation.data.items())
+    rows = [str(label) for label in explanation.data.index]
+    numbers = (explanation.values, explanation.interactions, explanation.baseline)
+    return call("shapviz_arguments", names, rows, columns, *numbers)
+
+
+def shapviz_names(names: list[str]) -> list[str]:
+    """shapviz plots its own columns "shap" and "SHAP" beside the factors, and would mix them up."""
+    taken, distinct = {"", "shap", "SHAP"}, []
+    for name in names:
+        while name in taken:
+            name += "_"
+        taken.add(name)
+        distinct.append(name)
+    return distinct
+
+
+def _column(column: pd.Series) -> Any:
+    if column.dtype.kind in "iuf":
+        return column.to_numpy(dtype=float, na_value=np.nan)
+    category = column.astype("category").cat
+    levels = [str(level) for level in category.categories]
+    return {"codes": category.codes.to_numpy(), "levels": levels, "ordered": bool(category.ordered)}

@@ -1,17 +1,79 @@
-"""A whole report, and the numbers of its tables and figures."""
+"""A report: its blocks, and the numbers of its tables and figures. Every str in it is plain text."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import Any
+
+import pandas as pd
 
 from ..errors import MixwrightError
 from ..figures.picture import Picture
 from ..figures.style import Plot
 from ..tables.table import Table
 from ..text import slug
-from .blocks import Block
 
 Exhibit = Table | Plot | Picture
+
+
+@dataclass(frozen=True)
+class Ref:
+    """A cross-reference, shown as "Table 3" or "Figure 2"."""
+
+    target: Table | Plot | Picture
+
+
+@dataclass(frozen=True)
+class Strong:
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+Inline = str | Ref | Strong | Code
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    parts: Sequence[Inline]
+
+
+def paragraph(*parts: Inline) -> Paragraph:
+    return Paragraph(parts)
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[Paragraph]
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    level: int = 2
+
+
+Block = Paragraph | Bullets | Heading | Table | Plot | Picture
+
+
+@dataclass(frozen=True)
+class Section:
+    """One stage's share of a report: `findings` go on the first page, and `methods` at the end.
+
+    `on_data` joins the account of the data. `appendix` is given the run's stages and `info`. `sheets` are
+    for the lab to fill in, by the name of their file.
+    """
+
+    title: str
+    findings: Sequence[Block]
+    body: Sequence[Block]
+    methods: Sequence[Block]
+    on_data: Sequence[Block] = ()
+    appendix: Callable[[Collection[str], dict[str, Any]], Sequence[Block]] = lambda stages, info: ()
+    sheets: Mapping[str, pd.DataFrame] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,8 @@ from functools import partial
 from os import PathLike
 from pathlib import Path
 
-from ..figures import fonts
 from ..figures.picture import Picture
-from ..figures.saving import Images
+from ..figures.saving import Images, font_families, report_missing_characters
 from ..figures.style import Plot
 from ..tables import writers
 from ..tables.layout import lay_out
@@ -23,7 +22,7 @@ def write_exhibits(document: Document, folder: str | PathLike[str], workers: Wor
     """Write tables.docx, tables.xlsx, tables/*.tex and figures/* into `folder`, and return their paths."""
     catalogue, folder = document.catalogue(), Path(folder)
     drawings = drawn(catalogue.figures, workers)
-    fonts.report_missing("".join(images.missing for images in drawings.values()))
+    report_missing_characters("".join(images.missing for images in drawings.values()))
     return [*write_tables(catalogue.tables, folder), *write_figures(drawings, folder)]
 
 
@@ -56,7 +55,7 @@ def _images(plot: Plot) -> Images:
 
 def _content(plot: Plot) -> object | None:
     """The cache notices edits to our code only, so a user's own drawing is never taken from it."""
-    return (plot.draw, plot.synthetic, fonts.families()) if _is_ours(plot.draw) else None
+    return (plot.draw, plot.synthetic, font_families()) if _is_ours(plot.draw) else None
 
 
 def _is_ours(draw: object) -> bool:

@@ -6,11 +6,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, redirect_stderr
 from pathlib import Path
 
-from ..figures import fonts
+from ..figures.saving import report_missing_characters
 from ..text import anchor, slug
 from ..workers import Workers
-from .blocks import Block, Bullets, Paragraph, Ref, paragraph
-from .document import Catalogue, Exhibit, kind_of, never_shown
+from .document import Block, Bullets, Catalogue, Exhibit, Paragraph, Ref, kind_of, never_shown, paragraph
 from .exhibits import drawn, write_figures, write_tables
 from .source import TARGETS, Source
 
@@ -47,7 +46,7 @@ class Page:
             [figure for figure in self._catalogue.figures if figure.name not in known], self._workers
         )
         if not any(images.missing for images in known.values()):
-            fonts.report_missing("".join(images.missing for images in drawings.values()))
+            report_missing_characters("".join(images.missing for images in drawings.values()))
         write_figures(drawings, self.folder)
         known.update(drawings)
 

@@ -15,13 +15,12 @@ from typing import Any
 
 from .. import cache
 from ..errors import MixwrightError, unknown
-from ..figures import fonts
-from ..figures.saving import Images
+from ..figures.saving import Images, font_families, lacking_characters, report_missing_characters
+from ..tables.writers.word import blank_document
 from ..workers import Workers
 from .document import Document
 from .exhibits import drawn, write_figures
 from .source import Source, title_block
-from .theme import ASSETS, write_theme
 
 TARGETS = {"html": "html", "docx": "docx", "pdf": "typst"}
 OPTIONS: dict[str, dict[str, Any]] = {
@@ -42,6 +41,8 @@ OPTIONS: dict[str, dict[str, Any]] = {
 }
 SYNTHETIC = "Synthetic data: these results show the method, and say nothing about real materials."
 INSTALL = "Install it from https://quarto.org, or with: conda install -c conda-forge quarto"
+
+ASSETS = Path(__file__).with_name("assets")
 
 
 def missing_quarto() -> str | None:
@@ -71,7 +72,7 @@ def render(
     sources = {kind: _files(document, Source(catalogue, drawings, [TARGETS[kind]])) for kind in formats}
     # Missing characters of figures were reported when those were written.
     if "pdf" in sources and not any(images.missing for images in drawings.values()):
-        fonts.report_missing(fonts.lacking(sources["pdf"]["report.qmd"]))
+        report_missing_characters(lacking_characters(sources["pdf"]["report.qmd"]))
     # Threads suffice, since each only waits for its own Quarto.
     with ThreadPoolExecutor(workers.cores) as pool:
         contents = list(pool.map(partial(_remembered, drawings), sources, sources.values()))
@@ -108,7 +109,7 @@ def _files(document: Document, source: Source) -> dict[str, str]:
 
 def _remembered(drawings: dict[str, Images], kind: str, source: dict[str, str]) -> bytes:
     program = str(shutil.which("quarto"))
-    tools = program, Path(program).stat().st_mtime, fonts.families()
+    tools = program, Path(program).stat().st_mtime, font_families()
     images = {name: list(found.files.values()) for name, found in drawings.items()}
     key = cache.key_of(source, images, tools, [path.read_bytes() for path in sorted(ASSETS.iterdir())])
     return cache.remembered(key, partial(_rendered, program, drawings, kind, source))
@@ -139,3 +140,8 @@ def _rendered(program: str, drawings: dict[str, Images], kind: str, source: dict
                 f"Quarto did not make {output.name}. It said:\n{finished.stderr.strip()[-2000:]}"
             )
         return output.read_bytes()
+
+
+def write_theme(folder: Path) -> None:
+    shutil.copytree(ASSETS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    blank_document().save(folder / "reference.docx")

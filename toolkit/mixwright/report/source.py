@@ -1,22 +1,36 @@
-"""Blocks as Quarto's Markdown.
+"""Blocks as Quarto's Markdown, and as plain text for a terminal.
 
 Tables, captions and their numbers are written for each format, not left to Quarto: it would wrap each in
 another table in Word, and cannot show a paper's own numbers such as S5.
 """
 
 import re
+import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from ..figures.picture import Picture
 from ..figures.saving import Images
 from ..figures.style import WIDTH, Plot
 from ..tables.layout import lay_out
 from ..tables.table import Table
-from ..tables.writers import html, markdown, pandoc_block, raw_block, typst, word
+from ..tables.writers import html, pandoc_block, raw_block, typst, word
+from ..tables.writers.text import escape_markdown
 from ..text import anchor, captioned, markup
-from .blocks import Block, Bullets, Code, Heading, Inline, Paragraph, Ref, Strong
-from .document import Catalogue, kind_of
+from .document import (
+    Block,
+    Bullets,
+    Catalogue,
+    Code,
+    Document,
+    Heading,
+    Inline,
+    Paragraph,
+    Ref,
+    Strong,
+    kind_of,
+)
 
 TARGETS = ("html", "docx", "typst")
 TALLEST = 8.6  # Inches: the text height of an A4 page, less a caption.
@@ -25,7 +39,7 @@ _HARMLESS_CODE = re.compile(r"[^`{}\x00-\x1f]+")
 
 def escape(text: str) -> str:
     """Pandoc lets --, ... and a leading dash reach Typst as markup, unless something comes between."""
-    return re.sub("(?=&#(45|46|63);)", "`#none;`{=typst}", markdown.escape(text))
+    return re.sub("(?=&#(45|46|63);)", "`#none;`{=typst}", escape_markdown(text))
 
 
 def title_block(title: str, subtitle: str, target: str) -> str:
@@ -117,3 +131,34 @@ class Source:
         image = f'::: {{custom-style="Figure"}}\n![]({path}){{width={width:.2f}in}}\n:::'
         below = raw_block("openxml", word.caption("Figure", figure.number, caption, place))
         return f'::: {{.content-visible when-format="docx"}}\n{image}\n\n{below}\n:::'
+
+
+def findings_text(document: Document) -> str:
+    """The prose under the document's first top-level heading."""
+    catalogue = document.catalogue()
+    findings = takewhile(
+        lambda block: not (isinstance(block, Heading) and block.level == 1), document.blocks[1:]
+    )
+    return "\n\n".join(filter(None, (_text(block, catalogue) for block in findings)))
+
+
+def _text(block: Block, catalogue: Catalogue) -> str:
+    if isinstance(block, Heading):
+        return block.text
+    if isinstance(block, Paragraph):
+        return textwrap.fill(_sentence(block, catalogue), 100)
+    if isinstance(block, Bullets):
+        items = (_sentence(item, catalogue) for item in block.items)
+        return "\n".join(
+            textwrap.fill(item, 100, initial_indent="- ", subsequent_indent="  ") for item in items
+        )
+    return repr(catalogue[block]) if kind_of(block) == "table" else ""
+
+
+def _sentence(paragraph: Paragraph, catalogue: Catalogue) -> str:
+    return "".join(
+        f"{kind_of(part.target).capitalize()} {catalogue[part.target].number}"
+        if isinstance(part, Ref)
+        else getattr(part, "text", str(part))
+        for part in paragraph.parts
+    )

@@ -1,16 +1,36 @@
-"""The scores of a user's own predictions."""
+"""How close predictions come to measurements, and whether two models can be told apart."""
 
+import math
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import stdtr
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import MixwrightError, quoted
-from .columns import checked_frame
-from .scores import scores
+from ..frames import checked_frame
+
+SCORES = ("r2", "rmse", "mae", "mape", "bias", "p50", "p90", "p95", "max")
 
 LABELLED = (pd.Series, pd.DataFrame)
+
+
+def scores(measured: Floats, predicted: Floats) -> dict[str, float]:
+    """The scores of `SCORES` for two complete arrays (n,), with n of at least 1. NaN means undefined.
+
+    R² is 1 − SSE/SST, and is undefined for constant measurements. MAPE is in per cent of the measured value,
+    and is undefined if one is zero. Bias is the mean of predicted − measured. The percentiles and the maximum
+    are those of |error|, interpolated linearly.
+    """
+    errors = predicted - measured
+    sizes, mse = np.abs(errors), np.mean(errors**2)
+    # The range is exactly zero for a constant, where the variance may be left with rounding noise.
+    r2 = 1 - mse / np.var(measured) if np.ptp(measured) else math.nan
+    mape = 100 * np.mean(sizes / np.abs(measured)) if np.all(measured) else math.nan
+    percentiles = np.quantile(sizes, [0.5, 0.9, 0.95, 1.0])
+    values = (r2, np.sqrt(mse), sizes.mean(), mape, errors.mean(), *percentiles)
+    return dict(zip(SCORES, map(float, values), strict=True))
 
 
 def metrics(measured: Any, predicted: Any) -> pd.DataFrame:
@@ -71,3 +91,36 @@ def _values(column: pd.Series, role: str) -> Floats:
             f'{column.iloc[bad[0]]}" ({len(bad)} such in all). Drop those rows from both sides.'
         )
     return values
+
+
+def corrected_t_test(differences: Floats, test_over_train: float) -> tuple[float, float]:
+    """t and its two-sided p, by Nadeau and Bengio's corrected resampled t-test.
+
+    Splits share training rows, so the variance of their mean is (1/J + n_test/n_train)·s², not s²/J.
+    """
+    count, mean = len(differences), differences.mean()
+    if count < 2:
+        return np.nan, np.nan
+    variance = (1 / count + test_over_train) * differences.var(ddof=1)
+    if variance == 0:
+        return (0.0, 1.0) if mean == 0 else (np.copysign(np.inf, mean), 0.0)
+    t = mean / np.sqrt(variance)
+    return float(t), float(2 * stdtr(count - 1, -abs(t)))
+
+
+def compare_errors(first: Floats, second: Floats, groups: Ints) -> dict[str, float]:
+    """From errors (splits, rows) with NaN where a row was not scored. `difference` is in RMSE.
+
+    Several splits are compared by their RMSEs. A single split has only its test rows to go by, so it gets a
+    paired t-test of their groups' squared errors.
+    """
+    scored = ~np.isnan(first)
+    if (splits := scored.any(axis=1)).sum() > 1:
+        rmse = [np.sqrt(np.nanmean(errors[splits] ** 2, axis=1)) for errors in (first, second)]
+        tested = scored[splits].sum(axis=1).mean()
+        t, p = corrected_t_test(rmse[0] - rmse[1], tested / max(len(groups) - tested, 1))
+    else:
+        rmse = [np.sqrt(np.mean(errors[scored] ** 2)) for errors in (first, second)]
+        positions = np.unique(groups[scored.any(axis=0)], return_inverse=True)[1]
+        t, p = corrected_t_test(np.bincount(positions, first[scored] ** 2 - second[scored] ** 2), 0)
+    return {"difference": float(np.mean(rmse[0] - rmse[1])), "t": t, "p": p}

@@ -1,14 +1,21 @@
 """Correlation coefficients of complete columns, with their p-values and intervals."""
 
+from functools import cache
+from itertools import combinations, permutations
+
 import numpy as np
 import scipy  # It loads each of its parts on first use, and scipy.stats is slow to load.
 
 from ..arrays import Floats
-from .grouping import Groups
-from .ranks import EXACT_ROWS, exact_p, kendall_matrix, kendall_variance
+from .groups import Groups
 
 METHODS = ("pearson", "spearman", "kendall")
 CONFIDENCE = 0.95
+
+# Comparing all pairs of rows at once is quadratic; past this, sorting each pair of columns is quicker.
+ALL_PAIRS_ROWS = 500
+# The most rows for which a p-value without ties is exact, as in R's cor.test.
+EXACT_ROWS = {"spearman": 9, "kendall": 49}
 
 
 def unit_columns(X: Floats) -> Floats:
@@ -56,3 +63,45 @@ def _interval(method: str, r: Floats, worth: Floats) -> tuple[Floats, Floats]:
     variance = np.where(worth > lost + 1e-9, scale / (worth - lost), np.nan)
     half = scipy.special.ndtri((1 + CONFIDENCE) / 2) * np.sqrt(variance)
     return np.tanh(np.arctanh(r) - half), np.tanh(np.arctanh(r) + half)
+
+
+def kendall_matrix(ranks: Floats) -> Floats:
+    """Tau-b (p, p) of columns (n, p), none of them constant."""
+    n, p = ranks.shape
+    if n <= ALL_PAIRS_ROWS:
+        small, (first, second) = ranks.astype(np.float32), np.triu_indices(n, 1)
+        signs = np.sign(small[first] - small[second])
+        agreement = (signs.T @ signs).astype(float)
+        return agreement / np.sqrt(np.outer(np.diag(agreement), np.diag(agreement)))
+    tau = np.eye(p)
+    for i, j in combinations(range(p), 2):
+        tau[i, j] = tau[j, i] = scipy.stats.kendalltau(ranks[:, i], ranks[:, j]).statistic
+    return tau
+
+
+def kendall_variance(ranks: Floats) -> Floats:
+    """The variance (p, p) of tau-b over all orders of the rows, which allows for ties."""
+    n = len(ranks)
+    untied_pairs = 2 * (scipy.stats.rankdata(ranks, "min", axis=0) - 1).sum(axis=0)
+    triples = ((2 * ranks - n - 1) ** 2).sum(axis=0) / untied_pairs - 1
+    return (4 * np.outer(triples, triples) / (n - 2) + 2) / (n * (n - 1))
+
+
+def exact_p(method: str, r: Floats, n: int) -> Floats:
+    """The share of all orders of n untied rows whose coefficient is at least as far from zero as `r`."""
+    shares = _kendall_shares(n) if method == "kendall" else _spearman_shares(n)
+    steps = np.rint((1 - np.abs(r)) / 2 * (len(shares) - 1)).astype(int)
+    return np.minimum(1.0, 2 * np.cumsum(shares)[steps])
+
+
+@cache
+def _kendall_shares(n: int) -> Floats:
+    """The chance of each number of discordant pairs."""
+    return np.convolve(_kendall_shares(n - 1), np.full(n, 1 / n)) if n else np.ones(1)
+
+
+@cache
+def _spearman_shares(n: int) -> Floats:
+    """The chance of each sum of squared differences in rank."""
+    orders = np.fromiter(permutations(range(n)), dtype=(np.int8, n))
+    return np.bincount(((orders - np.arange(n)) ** 2).sum(axis=1)) / len(orders)

@@ -8,12 +8,14 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import MixwrightError, quoted
+from ..frames import checked_frame, floats, numbers_of, tidy_frame
 from .coefficients import unit_columns
-from .columns import checked_frame, numbers_of
 from .pairs import correlation_matrix
 
 # How far a coefficient printed with two decimals can be from the true one.
 ROUNDING = 0.005
+COMPONENTS = {"component": str, **floats("eigenvalue", "share", "cumulative")}
+LOADINGS = {"variable": str, "component": str, "loading": float, "correlation": float}
 
 
 @dataclass(frozen=True)
@@ -68,15 +70,11 @@ def _decomposed(matrix: Floats, standardised: pd.DataFrame) -> PrincipalComponen
     # Rounding first keeps the sign from hanging on the last bit where two entries are equally large.
     vectors = vectors * np.sign(vectors[np.abs(vectors).round(9).argmax(axis=0), range(len(values))])
     names, share = [f"PC{k + 1}" for k in range(len(values))], values / values.sum()
-    components = {"component": names, "eigenvalue": values, "share": share, "cumulative": share.cumsum()}
-    loadings = {
-        "variable": np.tile(standardised.columns, len(names)),
-        "component": np.repeat(names, len(names)),
-        "loading": vectors.T.ravel(),
-        "correlation": (vectors * np.sqrt(values)).T.ravel(),
-    }
+    components = zip(names, values, share, share.cumsum(), strict=True)
+    variables, owners = np.tile(standardised.columns, len(names)), np.repeat(names, len(names))
+    loadings = zip(variables, owners, vectors.T.ravel(), (vectors * np.sqrt(values)).T.ravel(), strict=True)
     scores = pd.DataFrame(standardised.to_numpy() @ vectors, standardised.index, names)
-    return PrincipalComponents(pd.DataFrame(components), pd.DataFrame(loadings), scores)
+    return PrincipalComponents(tidy_frame(COMPONENTS, components), tidy_frame(LOADINGS, loadings), scores)
 
 
 def _checked_matrix(correlation: Any) -> pd.DataFrame:

@@ -6,15 +6,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import MixwrightError, unknown
+from ..frames import checked_frame, floats, numbers_of, with_indicators
 from .coefficients import METHODS, tested_correlations
-from .columns import checked_frame, numbers_of, with_indicators
-from .grouping import Groups
-from .significance import holm
+from .groups import Groups
 
-COLUMNS = ("x", "y", "method", "r", "p", "n", "low", "high", "p_holm", "groups")
+PAIRS = {"x": str, "y": str, "method": str, "r": float, "p": float, "n": int}
+PAIRS |= {**floats("low", "high", "p_holm"), "groups": int}
 
 
 def correlations(
@@ -40,7 +41,7 @@ def pair_table(numbers: pd.DataFrame, labels: Ints, methods: Sequence[str] = MET
     tables = []
     for method, (r, p, low, high) in zip(methods, tests[..., first, second], strict=True):
         values = (names[first], names[second], method, r, p, n, low, high, holm(p), groups)
-        tables.append(pd.DataFrame(dict(zip(COLUMNS, values, strict=True))))
+        tables.append(pd.DataFrame(dict(zip(PAIRS, values, strict=True))))
     return pd.concat(tables, ignore_index=True)
 
 
@@ -116,3 +117,13 @@ def _group_columns(table: pd.DataFrame, given: list[Any]) -> list[str]:
         if name not in table:
             raise unknown("group column", name, table.columns)
     return [str(name) for name in given]
+
+
+def holm(p: ArrayLike) -> Floats:
+    """Holm's adjustment of p-values (m,). A NaN stays NaN and does not count as a test."""
+    raw = np.asarray(p, dtype=float)
+    count = np.count_nonzero(~np.isnan(raw))
+    order = np.argsort(raw)[:count]
+    adjusted = np.full(raw.shape, np.nan)
+    adjusted[order] = np.minimum(1.0, np.maximum.accumulate(raw[order] * np.arange(count, 0, -1)))
+    return adjusted

@@ -4,9 +4,12 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
-from .columns import checked_frame, numbers_of
+from ..frames import checked_frame, floats, numbers_of, tidy_frame
 
 STATISTICS = ("mean", "sd", "min", "q1", "median", "q3", "max")
+
+SUMMARY = {"variable": str, "n": int, "missing": int, **floats(*STATISTICS)}
+LEVELS = {"variable": str, "level": str, "n": int, "share": float}
 
 
 def describe(frame: pd.DataFrame) -> pd.DataFrame:
@@ -17,7 +20,7 @@ def describe(frame: pd.DataFrame) -> pd.DataFrame:
     numbers = numbers_of(checked_frame(frame), least=1)
     present = {name: column.dropna().to_numpy() for name, column in numbers.items()}
     rows = [(name, len(x), len(numbers) - len(x), *_statistics(x)) for name, x in present.items()]
-    return pd.DataFrame(rows, columns=["variable", "n", "missing", *STATISTICS])
+    return tidy_frame(SUMMARY, rows)
 
 
 def _statistics(x: Floats) -> tuple[float, ...]:
@@ -35,4 +38,4 @@ def level_counts(frame: pd.DataFrame) -> pd.DataFrame:
         for name, column in frame.select_dtypes("category").items()
         for level, count in column.value_counts(sort=False).items()
     ]
-    return pd.DataFrame(rows, columns=["variable", "level", "n", "share"])
+    return tidy_frame(LEVELS, rows)

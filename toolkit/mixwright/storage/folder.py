@@ -2,29 +2,32 @@
 
 import hashlib
 import json
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from functools import cache
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
+import numpy as np
 import pandas as pd
+from pydantic import TypeAdapter
 
 from ..errors import MixwrightError
+from ..frames import StageResult
+from ..reading.cells import escape_cell, unescape_cell
+from ..stages import STAGES, StudySpec
 from ..study.dataset import Dataset
-from ..study.spec import Spec
-from .frames import as_csv, read_frame, write_frame
-from .models import read_models, write_models
-
-FORMAT = 1
-Fields = dict[str, Any]
+from .migrations import FORMAT, Stored, migrate
+from .models import MODEL_FILES, decoded, read_models, write_models
 
 
 @dataclass(frozen=True)
 class Contents:
-    """All that a folder holds: each stage's result field by field, and `info` on how it was made."""
+    """All that a folder holds: each stage's result, and `info` on how it was made."""
 
     dataset: Dataset
-    stages: dict[str, Fields]
+    stages: dict[str, StageResult]
     info: dict[str, Any]
 
 
@@ -49,21 +52,29 @@ def write_contents(contents: Contents, folder: Path) -> dict[str, Any]:
         "levels": categories,
         "notes": dataset.notes,
     }
-    stages = {stage: _write_stage(fields, folder) for stage, fields in contents.stages.items()}
+    stages = {name: _write_stage(result, results) for name, result in contents.stages.items()}
+    if models := {name: found for name, result in contents.stages.items() if (found := _models_of(result))}:
+        write_models(models, folder)
     settings = dataset.spec.model_dump(mode="json")
     return {"format": FORMAT, **contents.info, "settings": settings, "data": data, "stages": stages}
 
 
-def _write_stage(fields: Fields, folder: Path) -> dict[str, Any]:
-    frames, values = {}, {}
-    for name, value in fields.items():
-        if isinstance(value, pd.DataFrame):
-            frames[name] = write_frame(value, folder / "results" / f"{name}.csv")
-        elif name == "models":
-            write_models(value, folder)
-        elif name != "schema":  # The dataset has it.
-            values[name] = value
+def _write_stage(result: StageResult, results: Path) -> dict[str, Any]:
+    frames = {name: write_frame(frame, results / f"{name}.csv") for name, frame in result.frames().items()}
+    values = {
+        each.metadata["name"]: _adapter(each).dump_python(getattr(result, each.name), mode="json")
+        for each in fields(result)
+        if each.type is not pd.DataFrame and "arrays" not in each.metadata
+    }
     return {"frames": frames, "values": values}
+
+
+def _models_of(result: StageResult) -> dict[str, Any]:
+    return {
+        each.metadata["name"]: getattr(result, each.name)
+        for each in fields(result)
+        if "arrays" in each.metadata
+    }
 
 
 def read_manifest(folder: Path) -> dict[str, Any] | None:
@@ -75,25 +86,66 @@ def read_manifest(folder: Path) -> dict[str, Any] | None:
     return manifest if isinstance(manifest, dict) and {"format", "mixwright"} <= manifest.keys() else None
 
 
+def is_newer(manifest: dict[str, Any]) -> bool:
+    return manifest["format"] not in range(1, FORMAT + 1)
+
+
+def files_to_load(folder: Path) -> list[str]:
+    """All that `read_contents` opens."""
+    stages = (read_manifest(folder) or {})["stages"].values()
+    frames = ["data", "groups", *(name for stage in stages for name in stage["frames"])]
+    models = [name for name in MODEL_FILES if (folder / name).exists()]
+    return ["run.json", *(f"results/{name}.csv" for name in frames), *models]
+
+
 def read_contents(folder: Path) -> Contents:
     manifest = read_manifest(folder)
     if manifest is None:
         found = "has no run.json of ours" if folder.is_dir() else "is not a folder"
         raise MixwrightError(f'"{folder}" {found}. Give the folder that `mixwright run --out` wrote.')
-    if manifest["format"] != FORMAT:
+    if is_newer(manifest):
         raise MixwrightError(
             f'"{folder}" has format {manifest["format"]}, from mixwright {manifest["mixwright"]}. '
-            f"This version reads format {FORMAT}; upgrade mixwright to open it."
+            f"This version reads formats up to {FORMAT}; upgrade mixwright to open it."
         )
     try:
+        stored = _read_stored(manifest, folder)
+        migrate(stored)
+        models = decoded(stored.models, stored.arrays)
+        stages = {name: _result(name, stored, models.get(name, {})) for name in manifest["stages"]}
         dataset = _read_dataset(manifest, folder)
-        stages = {
-            name: _read_stage(name, stage, folder, dataset) for name, stage in manifest["stages"].items()
-        }
     except (OSError, ValueError, LookupError, TypeError, AttributeError, BadZipFile) as error:
         raise MixwrightError(f'"{folder}" is damaged or was edited: {error}. Run the study again.') from None
     layout = ("format", "settings", "data", "stages", "files")
     return Contents(dataset, stages, {key: value for key, value in manifest.items() if key not in layout})
+
+
+def _read_stored(manifest: dict[str, Any], folder: Path) -> Stored:
+    def frame(name: str, kinds: list[str]) -> pd.DataFrame:
+        if not name.isidentifier():
+            raise ValueError(f"{name!r} is not the name of a result")
+        return read_frame(folder / "results" / f"{name}.csv", kinds)
+
+    frames = {
+        stage: {name: frame(name, kinds) for name, kinds in entry["frames"].items()}
+        for stage, entry in manifest["stages"].items()
+    }
+    return Stored(
+        manifest, frames, *(read_models(folder) if (folder / MODEL_FILES[0]).exists() else ({}, {}))
+    )
+
+
+def _result(stage: str, stored: Stored, models: dict[str, Any]) -> StageResult:
+    kind, values, ready = (
+        STAGES[stage].result,
+        stored.manifest["stages"][stage]["values"],
+        stored.frames[stage] | models,
+    )
+    found = {}
+    for each in fields(kind):
+        name = each.metadata["name"]
+        found[each.name] = ready[name] if name in ready else _adapter(each).validate_python(values[name])
+    return kind(**found)
 
 
 def _read_dataset(manifest: dict[str, Any], folder: Path) -> Dataset:
@@ -101,13 +153,61 @@ def _read_dataset(manifest: dict[str, Any], folder: Path) -> Dataset:
     groups = read_frame(folder / "results" / "groups.csv", ["int", "int"]).set_index("row")["group"]
     frame = read_frame(folder / "results" / "data.csv", data["columns"]).set_axis(groups.index)
     frame = frame.astype({name: pd.CategoricalDtype(levels) for name, levels in data["levels"].items()})
-    return Dataset(Spec.model_validate(manifest["settings"]), frame, groups, tuple(data["notes"]))
+    return Dataset(StudySpec.model_validate(manifest["settings"]), frame, groups, tuple(data["notes"]))
 
 
-def _read_stage(name: str, stage: dict[str, Any], folder: Path, dataset: Dataset) -> Fields:
-    fields = dict(stage["values"])
-    for frame, kinds in stage["frames"].items():
-        if not frame.isidentifier():
-            raise ValueError(f"{frame!r} is not the name of a result")
-        fields[frame] = read_frame(folder / "results" / f"{frame}.csv", kinds)
-    return fields | {"schema": dataset.schema, "models": read_models(folder)} if name == "compare" else fields
+def as_csv(frame: pd.DataFrame) -> str:
+    """At full precision, with names and text escaped."""
+    escaped = {
+        escape_cell(str(name)): column
+        if pd.api.types.is_numeric_dtype(column)
+        else _each(column, escape_cell)
+        for name, column in frame.items()
+    }
+    return pd.DataFrame(escaped).to_csv(index=False, lineterminator="\n")
+
+
+def write_frame(frame: pd.DataFrame, path: Path) -> list[str]:
+    """Returns the kind of each column, which `read_frame` needs."""
+    text = as_csv(frame)
+    # Excel reads UTF-8 only after a byte-order mark. ASCII needs none, and other readers prefer none.
+    path.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    return [_kind(column) for _, column in frame.items()]
+
+
+def read_frame(path: Path, kinds: list[str]) -> pd.DataFrame:
+    if not kinds:
+        return pd.DataFrame()
+    # Read as text and parsed by Python, which gives back every digit under any version of pandas.
+    frame = pd.read_csv(path, encoding="utf-8-sig", dtype=object, na_filter=False, skip_blank_lines=False)
+    pairs = zip(frame.items(), kinds, strict=True)
+    return pd.DataFrame(
+        {unescape_cell(name): _parsed(cells.to_numpy(), kind) for (name, cells), kind in pairs}
+    )
+
+
+def _parsed(cells: np.ndarray, kind: str) -> np.ndarray | pd.Series:
+    if kind == "bool":
+        return cells == "True"
+    if kind in ("float", "text or missing"):
+        cells = np.where(cells == "", np.nan, cells)
+    if "text" in kind:
+        return _each(pd.Series(cells, dtype=object), unescape_cell).infer_objects()
+    return cells.astype({"float": np.float64, "int": np.int64}[kind])
+
+
+def _kind(column: pd.Series) -> str:
+    kind = {"f": "float", "i": "int", "u": "int", "b": "bool"}.get(column.infer_objects().dtype.kind)
+    return kind or ("text or missing" if column.isna().any() else "text")
+
+
+def _each(column: pd.Series, change: Callable[[str], str]) -> pd.Series:
+    """Changes each distinct text once, since long tidy frames repeat a few names."""
+    codes, values = pd.factorize(column.to_numpy(dtype=object))
+    changed = [change(value) if isinstance(value, str) else value for value in values]
+    return pd.Series(np.array([*changed, np.nan], dtype=object)[codes], column.index)
+
+
+@cache
+def _adapter(field: Any) -> TypeAdapter:
+    return TypeAdapter(field.type)

@@ -1,52 +1,56 @@
 """Fitted models as JSON and plain arrays. Only the classes listed here can be built from a file."""
 
 import json
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ..evaluation.predictor import Band, Fitted
-from ..models.encoding import Encoding
-from ..models.forms import Kernels, Network, Polynomial, Trees
-from ..models.surrogate import Foreign, Part, Surrogate
-from ..stats.domain import Domain
-from ..study.schema import Schema
+from ..models.fitted import Band, FittedModel, Scale
+from ..models.surrogate import Encoding, Kernels, Network, Part, Polynomial, Surrogate, Trees, UserForm
+from ..schema import Schema
+from ..space.region import Region
 
-CLASSES = {
-    each.__name__: each
-    for each in (
-        Band,
-        Domain,
-        Encoding,
-        Fitted,
-        Foreign,
-        Kernels,
-        Network,
-        Part,
-        Polynomial,
-        Schema,
-        Surrogate,
-        Trees,
-    )
+# The stored name of each class and of its fields. These belong to the format and never change with the code:
+# an attribute that is renamed is written here as "stored:attribute".
+_CLASSES: dict[str, tuple[type, str]] = {
+    "Band": (Band, "width reach coverage"),
+    "Domain": (Region, "X counts"),
+    "Encoding": (Encoding, "source level centre scale bend"),
+    "Fitted": (FittedModel, "label surrogate band domain:region r2 rmse skilful members scale"),
+    "Foreign": (UserForm, "name schema"),
+    "Kernels": (Kernels, "centres gammas weights"),
+    "Network": (Network, "weights biases activations"),
+    "Part": (Part, "encoding form mixing"),
+    "Polynomial": (Polynomial, "linear quadratic"),
+    "Scale": (Scale, "link low high"),
+    "Schema": (Schema, "names levels"),
+    "Surrogate": (Surrogate, "offset parts"),
+    "Trees": (Trees, "roots feature threshold left right value"),
 }
+_NAMES = {kind: name for name, (kind, _) in _CLASSES.items()}
+ATTRIBUTES = {
+    name: {field.partition(":")[0]: field.rpartition(":")[2] for field in names.split()}
+    for name, (_, names) in _CLASSES.items()
+}
+MODEL_FILES = ("models.json", "models.npz")
 
 
-def write_models(models: dict[str, dict[str, Fitted]], folder: Path) -> None:
+def write_models(models: dict[str, Any], folder: Path) -> None:
     arrays: dict[int, tuple[str, np.ndarray]] = {}
     (folder / "models.json").write_text(json.dumps(_encoded(models, arrays)), encoding="utf-8")
     stored: dict[str, Any] = {name: _narrowed(array) for name, array in arrays.values()}
     np.savez(folder / "models.npz", allow_pickle=False, **stored)
 
 
-def read_models(folder: Path) -> dict[str, dict[str, Fitted]]:
+def read_models(folder: Path) -> tuple[Any, dict[str, np.ndarray]]:
+    """The models as they are stored, and the arrays that they name. `decoded` builds them."""
     with (folder / "models.npz").open("rb") as file, np.load(file, allow_pickle=False) as stored:
         arrays = {
             name: array.astype(np.int64 if array.dtype.kind in "iu" else float)
             for name, array in stored.items()
         }
-    return _decoded(json.loads((folder / "models.json").read_text(encoding="utf-8")), arrays)
+    return json.loads((folder / "models.json").read_text(encoding="utf-8")), arrays
 
 
 def _narrowed(array: np.ndarray) -> np.ndarray:
@@ -57,12 +61,9 @@ def _narrowed(array: np.ndarray) -> np.ndarray:
 def _encoded(value: Any, arrays: dict[int, tuple[str, np.ndarray]]) -> Any:
     if isinstance(value, np.ndarray):  # A blend shares its arrays with its members.
         return {"array": arrays.setdefault(id(value), (f"a{len(arrays)}", value))[0]}
-    if type(value) in CLASSES.values():
-        names = [field.name for field in fields(value) if field.name != "estimator"]
-        return {
-            "class": type(value).__name__,
-            "fields": {n: _encoded(getattr(value, n), arrays) for n in names},
-        }
+    if name := _NAMES.get(type(value)):
+        parts = {key: _encoded(getattr(value, own), arrays) for key, own in ATTRIBUTES[name].items()}
+        return {"class": name, "fields": parts}
     if isinstance(value, dict):
         return {"mapping": {key: _encoded(each, arrays) for key, each in value.items()}}
     if isinstance(value, tuple):
@@ -72,18 +73,19 @@ def _encoded(value: Any, arrays: dict[int, tuple[str, np.ndarray]]) -> Any:
     return value.item() if isinstance(value, np.generic) else value
 
 
-def _decoded(value: Any, arrays: dict[str, np.ndarray]) -> Any:
+def decoded(value: Any, arrays: dict[str, np.ndarray]) -> Any:
     match value:
         case {"array": name}:
             return arrays[name]
         case {"class": name, "fields": parts}:
-            return _checked(CLASSES[name](**{key: _decoded(each, arrays) for key, each in parts.items()}))
+            given = {ATTRIBUTES[name][key]: decoded(each, arrays) for key, each in parts.items()}
+            return _checked(_CLASSES[name][0](**given))
         case {"mapping": items}:
-            return {key: _decoded(each, arrays) for key, each in items.items()}
+            return {key: decoded(each, arrays) for key, each in items.items()}
         case {"float": text}:
             return float(text)
         case list():
-            return tuple(_decoded(each, arrays) for each in value)
+            return tuple(decoded(each, arrays) for each in value)
     return value
 
 

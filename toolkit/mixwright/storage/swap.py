@@ -15,7 +15,7 @@ from typing import Any
 from filelock import FileLock
 
 from ..errors import MixwrightError
-from .folder import FORMAT, read_manifest
+from .folder import is_newer, read_manifest
 
 # What a file manager leaves in a folder that the user would call empty.
 LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
@@ -38,7 +38,7 @@ def check_destination(out: Path, sources: Sequence[Path] = ()) -> None:
         manifest = read_manifest(folder)
         if manifest is None:
             raise MixwrightError(f'"{out}" holds other files, and is not a results folder of ours. {advice}')
-        if manifest["format"] != FORMAT:
+        if is_newer(manifest):
             raise MixwrightError(f'"{out}" was written by a newer mixwright. {advice}')
 
 

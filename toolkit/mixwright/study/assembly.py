@@ -1,24 +1,28 @@
 """Joins a study to its table, and checks that the two suit each other."""
 
+from collections import Counter
+
+import numpy as np
 import pandas as pd
 
 from ..arrays import Ints
 from ..errors import MixwrightError, quoted
-from .cells import shown
-from .columns import Column
-from .conventions import cell_notes
+from ..reading.cells import shown
+from ..reading.columns import RawColumn, cell_notes
+from ..reading.grid import MOST_LEVELS, refuse_past
+from ..reading.levels import categorical, level_named
+from ..reading.numerals import label_and_unit
+from ..reading.table import RawTable
+from ..stats.collinearity import copies
+from ..stats.groups import alike, joined
 from .dataset import Dataset
-from .grouping import guess_group
-from .groups import alike, joined
-from .leaks import copies
-from .levels import categorical
-from .reading import Reading
-from .spec import ROLES, Spec
-from .toml_text import toml_line
-from .variables import captions, completed_factor, descriptor_values, factor_values, response_values
+from .samples import guess_group
+from .spec import ROLES, Factor, Spec, Variable, toml_line
+
+Values = tuple[np.ndarray | pd.Categorical, list[str]]  # With notes.
 
 
-def assembled(spec: Spec, reading: Reading) -> Dataset:
+def assembled(spec: Spec, reading: RawTable) -> Dataset:
     columns = _columns(spec, reading)
     grouping = [reading.column(name, "group") for name in spec.group]
     found = {name: factor_values(name, factor, columns[name]) for name, factor in spec.factors.items()}
@@ -38,9 +42,9 @@ def assembled(spec: Spec, reading: Reading) -> Dataset:
     return Dataset(_completed(spec, columns, frame), frame, groups, tuple(notes))
 
 
-def _columns(spec: Spec, reading: Reading) -> dict[str, Column]:
+def _columns(spec: Spec, reading: RawTable) -> dict[str, RawColumn]:
     """The table's column for each of the study's names."""
-    columns: dict[str, Column] = {}
+    columns: dict[str, RawColumn] = {}
     roles: dict[str, str] = {}
     for role in ROLES:
         for name in getattr(spec, role):
@@ -52,7 +56,7 @@ def _columns(spec: Spec, reading: Reading) -> dict[str, Column]:
     return columns
 
 
-def _completed(spec: Spec, columns: dict[str, Column], frame: pd.DataFrame) -> Spec:
+def _completed(spec: Spec, columns: dict[str, RawColumn], frame: pd.DataFrame) -> Spec:
     factors = {name: completed_factor(factor, frame[name]) for name, factor in spec.factors.items()}
     tables = {role: getattr(spec, role) for role in ROLES} | {"factors": factors}
     words = captions({**factors, **spec.responses, **spec.descriptors}, columns)
@@ -64,7 +68,7 @@ def _completed(spec: Spec, columns: dict[str, Column], frame: pd.DataFrame) -> S
     )
 
 
-def _groups(factors: pd.DataFrame, grouping: list[Column]) -> Ints:
+def _groups(factors: pd.DataFrame, grouping: list[RawColumn]) -> Ints:
     if not grouping:
         return alike(factors)
     if empty := [column.name for column in grouping if not column.counts]:
@@ -96,7 +100,7 @@ def _leak_notes(frame: pd.DataFrame, spec: Spec) -> list[str]:
     ]
 
 
-def _group_notes(frame: pd.DataFrame, spec: Spec, reading: Reading) -> list[str]:
+def _group_notes(frame: pd.DataFrame, spec: Spec, reading: RawTable) -> list[str]:
     """What `init` would have set, for a study that says nothing of groups."""
     if "group" in spec.model_fields_set:
         return []
@@ -107,3 +111,80 @@ def _group_notes(frame: pd.DataFrame, spec: Spec, reading: Reading) -> list[str]
         f"The study has no group, but {guess.reason}. For scores that hold for a new sample, set "
         f"{toml_line('group', guess.columns)}."
     ]
+
+
+def factor_values(name: str, factor: Factor, column: RawColumn) -> Values:
+    worded = any(isinstance(level, str) for level in factor.levels or ())
+    kind = factor.kind or ("number" if column.numeric and not worded else "category")
+    if column.dates and not factor.kind:
+        raise MixwrightError(
+            f'Factor "{name}" holds dates, such as "{shown(next(iter(column.counts)))}". Give the time as a '
+            'number of days, move the column to group, or set kind = "category".'
+        )
+    if kind == "number":
+        if column.problem and not factor.kind:
+            raise MixwrightError(f'{column.problem} If its values are names, set kind = "category" for it.')
+        return _present(column.numbers(), f'Factor "{name}"'), []
+    declared = [shown(level) for level in factor.levels or ()]
+    values, notes = categorical(column, declared)
+    fix = "If it names the rows, take it out of the factors, or make it the group."
+    refuse_past(MOST_LEVELS, len(values.categories), "levels", f'Factor "{name}"', fix)
+    unseen = [
+        f'No row has the level "{level}" of "{name}".' for level in declared if level not in values.categories
+    ]
+    return _present(values, f'Factor "{name}"'), notes + unseen
+
+
+def response_values(name: str, column: RawColumn) -> Values:
+    if not column.numeric and column.problem:
+        first = next(
+            position
+            for position, word in enumerate(column.words)
+            if word and np.isnan(column.values[position])
+        )
+        raise MixwrightError(
+            f'Response "{name}" must hold numbers, but it has {"dates" if column.dates else "text"} such as '
+            f'"{column.words[first]}" ({column.place(first)}). Score it in numbers, or make it a descriptor.'
+        )
+    return _present(column.numbers(), f'Response "{name}"'), []
+
+
+def descriptor_values(column: RawColumn) -> Values:
+    return (column.numbers(), []) if column.numeric else categorical(column)
+
+
+def completed_factor(factor: Factor, values: pd.Series) -> Factor:
+    """With its kind, and with `levels` and `fixed` spelt as the table's levels are."""
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        return factor.model_copy(update={"kind": "number"})
+    levels = list(values.cat.categories)
+    fixed = None if factor.fixed is None else level_named(shown(factor.fixed), levels) or factor.fixed
+    return factor.model_copy(update={"kind": "category", "fixed": fixed, "levels": factor.levels and levels})
+
+
+def captions(
+    variables: dict[str, Variable], columns: dict[str, RawColumn]
+) -> dict[str, dict[str, str | None]]:
+    """Each variable's label and unit: the study's, or else what the header and the cells say."""
+    split = {name: label_and_unit(name) for name in variables}
+    counts = Counter(variable.label or split[name][0] for name, variable in variables.items())
+    found = {}
+    for name, variable in variables.items():
+        label, unit = split[name]
+        if variable.label:
+            unit = "" if label_and_unit(variable.label)[1] else unit or columns[name].unit
+        elif label != name and (counts[label] > 1 or variable.unit == ""):
+            label, unit = name, ""  # Only their units tell "Dose (kg)" and "Dose (%)" apart.
+        else:
+            unit = unit or columns[name].unit
+        found[name] = {
+            "label": variable.label or (label if label != name else None),
+            "unit": (unit or None) if variable.unit is None else variable.unit,
+        }
+    return found
+
+
+def _present(values: np.ndarray | pd.Categorical, subject: str) -> np.ndarray | pd.Categorical:
+    if pd.isna(values).all():
+        raise MixwrightError(f"{subject} has no values: every cell is missing. Fill it, or leave it out.")
+    return values

@@ -1,25 +1,23 @@
-"""A study joined to its checked table: what every stage starts from."""
+"""A study joined to its checked table, which every stage starts from, and further rows for it."""
 
+import os
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
-from .schema import Schema
+from ..arrays import Floats
+from ..errors import MixwrightError, quoted
+from ..reading.columns import RawColumn
+from ..reading.levels import categorical
+from ..reading.numerals import label_and_unit, typeset
+from ..reading.table import RawTable, read_frame, read_table
+from ..schema import Sample, Schema
 from .spec import Spec
-
-
-@dataclass(frozen=True)
-class Sample:
-    """The rows that have every factor and one response, as arrays."""
-
-    rows: Ints  # 1-based among the data rows
-    X: Floats  # (n, p) codes; see Schema
-    y: Floats
-    groups: Ints
 
 
 @dataclass(frozen=True)
@@ -46,6 +44,11 @@ class Dataset:
         """The factors of every row as codes (n, p)."""
         return self.schema.codes(self.frame)
 
+    @cached_property
+    def complete(self) -> Floats:
+        """The rows of `X` that have every factor."""
+        return self.X[~np.isnan(self.X).any(axis=1)]
+
     def sample(self, response: str) -> Sample:
         y = self.frame[response].to_numpy(dtype=float)
         usable = ~np.isnan(self.X).any(axis=1) & ~np.isnan(y)
@@ -60,3 +63,82 @@ class Dataset:
             first = gaps[gaps.any(axis=1)].idxmax(axis=1)
             records += [(response, row, f"{self.spec.label(name)} is missing") for row, name in first.items()]
         return pd.DataFrame(records, columns=["response", "row", "reason"])
+
+
+def new_rows(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    dataset: Dataset,
+    columns: Sequence[str],
+    optional: Sequence[str] = (),
+    **options: Any,
+) -> pd.DataFrame:
+    """Further rows for a study, with `columns`, and with those of `optional` that they have.
+
+    Those columns get the study's names, and its factors and responses its levels and numbers.
+    The others are kept as they are. `options` are those of `read`.
+    """
+    spec = dataset.spec
+    reading = _read_as(source, spec, **options)
+    found = {name: column for name in (*columns, *optional) if (column := _counterpart(reading, spec, name))}
+    if absent := [name for name in columns if name not in found]:
+        raise MixwrightError(
+            f"The new rows lack {quoted(absent)}. Their columns are {quoted(reading.columns)}."
+        )
+    given = source if isinstance(source, pd.DataFrame) else _as_typed(reading)
+    table = given.set_axis(list(reading.columns), axis="columns")
+    for name in (name for name in found if name in spec.factors or name in spec.responses):
+        table[found[name].name] = _values_for(dataset, name, found[name])
+    return table.rename(columns={column.name: name for name, column in found.items()})
+
+
+def _read_as(
+    source: str | os.PathLike[str] | pd.DataFrame,
+    spec: Spec,
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+    missing: str | Iterable[str] = (),
+) -> RawTable:
+    """The study's decimal mark only settles doubt here, since the new file may come from another program."""
+    missing = [*spec.missing, *([missing] if isinstance(missing, str) else missing)]
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, decimal, missing)
+    return read_table(
+        source,
+        sheet=sheet,
+        encoding=encoding,
+        decimal=decimal,
+        missing=missing,
+        doubtful_decimal=spec.decimal,
+    )
+
+
+def _as_typed(reading: RawTable) -> pd.DataFrame:
+    """A column with a cell such as ">100" stays text, so that the cell is not lost."""
+    texts = {
+        name: column.text for name, column in reading.columns.items() if column.numeric and column.problem
+    }
+    return pd.DataFrame(dict(reading.frame.items()) | texts)
+
+
+def _counterpart(reading: RawTable, spec: Spec, name: str) -> RawColumn | None:
+    """The column under the study's name for it, or else under its heading or label in our own tables."""
+    if column := reading.find(name):
+        return column
+    aliases = (spec.heading(name), spec.label(name))
+    taken = {column.name for own in (*spec.factors, *spec.responses) if (column := reading.find(own))}
+    return next(
+        (found for alias in aliases if (found := reading.find(alias)) and found.name not in taken), None
+    )
+
+
+def _values_for(dataset: Dataset, name: str, column: RawColumn) -> np.ndarray | pd.Categorical:
+    if levels := dataset.schema.levels.get(name):
+        return categorical(column, levels)[0].set_categories(levels)
+    units = {typeset(dataset.spec.unit(name)), label_and_unit(name)[1]} - {""}
+    if column.unit and units and column.unit not in units:
+        raise MixwrightError(
+            f'The new rows give "{name}" in {column.unit}, but the study has it in {min(units)}. '
+            "Convert them."
+        )
+    return column.numbers()

@@ -1,19 +1,41 @@
-"""The keys of a study file."""
+"""The keys of a study file, and how it spells their values."""
 
+import json
+import re
+from collections.abc import Mapping
 from typing import Literal
 
-from pydantic import Field
+from pydantic import BaseModel, ConfigDict, Field
 
-from .compare_settings import CompareSettings
-from .design_settings import DesignSettings, Formula
-from .explain_settings import ExplainSettings
-from .section import Effort, Goal, Section
+from ..errors import MixwrightError
+from ..reading.cells import shown
+from ..schema import Schema
+
+Effort = Literal["quick", "standard", "thorough"]
+Goal = Literal["max", "min"] | float
+
 
 ROLES = ("factors", "responses", "descriptors")
-STAGE_TABLES = ("compare", "explain", "design")
 
 
-class Variable(Section):
+class Keys(BaseModel):
+    """A table of the study file. A misspelt key is an error, never ignored."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Formula(Keys):
+    """A quantity computed from factors, responses and the formulas above it, such as a cost."""
+
+    formula: str
+    label: str | None = None
+    unit: str | None = None
+    goal: Goal | None = None
+    min: float | None = None
+    max: float | None = None
+
+
+class Variable(Keys):
     """How a column is named in tables and figures."""
 
     label: str | None = None
@@ -44,8 +66,8 @@ class Factor(Variable):
     fixed: str | float | None = None
 
 
-class Spec(Section):
-    """A whole study."""
+class Spec(Keys):
+    """A study, less the tables of its stages, which `stages.StudySpec` adds."""
 
     data: str | None = None
     sheet: str | None = None
@@ -64,9 +86,6 @@ class Spec(Section):
     factors: dict[str, Factor]
     responses: dict[str, Response]
     formulas: dict[str, Formula] = {}
-    compare: CompareSettings = CompareSettings()
-    explain: ExplainSettings = ExplainSettings()
-    design: DesignSettings = DesignSettings()
 
     def _variable(self, name: str) -> Variable | Formula:
         named: dict[str, Variable | Formula] = {**self.descriptors, **self.factors, **self.responses}
@@ -82,3 +101,34 @@ class Spec(Section):
     def heading(self, name: str) -> str:
         """A column's label with its unit, for an axis or a row of a table."""
         return f"{self.label(name)} ({self.unit(name)})" if self.unit(name) else self.label(name)
+
+
+def schema_of(spec: Spec) -> Schema:
+    """From the study alone, in which a category lists its levels."""
+    levels = {}
+    for name, factor in spec.factors.items():
+        if factor.kind == "category" or any(isinstance(level, str) for level in factor.levels or ()):
+            if not factor.levels:
+                raise MixwrightError(
+                    f'factors.{name} is a category. List its levels, as in levels = ["A", "B"].'
+                )
+            levels[name] = tuple(map(shown, factor.levels))
+    return Schema(tuple(spec.factors), levels)
+
+
+def toml_key(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z_][A-Za-z0-9_-]*", name) else toml_value(name)
+
+
+def toml_value(value: object) -> str:
+    if isinstance(value, Mapping):
+        return f"{{ {', '.join(toml_line(key, item) for key, item in value.items())} }}" if value else "{}"
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(toml_value, value))}]"
+    if isinstance(value, str | bool):
+        return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    return str(value)
+
+
+def toml_line(key: str, value: object) -> str:
+    return f"{toml_key(key)} = {toml_value(value)}"

@@ -1,6 +1,6 @@
 """Reviewer-ready tables: one object, five writers, and a builder for each kind of result."""
 
-from .frames import table
-from .table import Column, Table
+from .layout import Column
+from .table import Table, table
 
 __all__ = ["Column", "Table", "table"]

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from .table import Column, Table
+from .layout import Column
+from .table import Table
 
 VERDICTS = ("disagrees", "cannot tell", "agrees")
 

@@ -7,14 +7,20 @@ import numpy as np
 import pandas as pd
 
 from ..stats.pairs import correlation_matrix
-from .table import Column, Table
+from .layout import Column
+from .table import Table
 
 Label = Callable[[str], str]
 
 SYMBOLS = {"pearson": "Pearson r", "spearman": "Spearman ρ", "kendall": "Kendall τ"}
 STATISTICS = {
-    **{"mean": "Mean", "sd": "SD", "min": "Min", "q1": "Q1"},
-    **{"median": "Median", "q3": "Q3", "max": "Max"},
+    "mean": "Mean",
+    "sd": "SD",
+    "min": "Min",
+    "q1": "Q1",
+    "median": "Median",
+    "q3": "Q3",
+    "max": "Max",
 }
 SOURCES = {"interaction": "Interactions", "square": "Squares"}
 FORMS = {

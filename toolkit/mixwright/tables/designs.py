@@ -1,14 +1,16 @@
-"""Tables of recipes and of a front's statistics. Each takes plain frames, and a Spec for labels and units."""
+"""Tables of recipes, predictions and confirmations. Each takes plain frames, and a Spec for labels."""
 
 from collections.abc import Sequence
 
 import pandas as pd
 
-from ..design.roles import BASELINE, role_label
-from ..study.choices import decimals_of
+from ..frames import interval_columns
+from ..search.tradeoffs import BASELINE, recipe_labels, role_label
+from ..study.dataset import Dataset
 from ..study.spec import Spec
-from .numbers import number, percent
-from .table import Column, Table
+from ..text import decimals_of, number, percent
+from .layout import Column
+from .table import Table
 
 MOST_ACROSS = 8
 NEAREST = "The nearest experiment is given by its row in the data."
@@ -66,8 +68,7 @@ def predicted_table(
             "variable": spec.heading(name),
             "role": role_label(recipe["role"], spec),
             "value": recipe[name],
-            "low": recipe.get(f"{name} low"),
-            "high": recipe.get(f"{name} high"),
+            **dict(zip(("low", "high"), map(recipe.get, interval_columns(name)), strict=True)),
             "change": None if recipe["role"] == BASELINE else 100 * relative[recipe["role"], name],
             "measured": measured.at[recipe["nearest_row"], name] if name in measured else None,
         }
@@ -159,3 +160,50 @@ def tradeoffs_table(spec: Spec, tradeoffs: pd.DataFrame) -> Table:
         note,
         synthetic=spec.synthetic,
     )
+
+
+def prediction_table(spec: Spec, predicted: pd.DataFrame, coverage: float) -> Table:
+    responses = [name for name in spec.responses if interval_columns(name)[0] in predicted]
+    columns = [
+        Column(name, spec.label(name), spec.unit(name), interval=interval_columns(name)) for name in responses
+    ]
+    # Row numbers get the empty key, which no column of a study can have.
+    frame = predicted.assign(**{"": range(1, len(predicted) + 1)})
+    frame["extrapolated"] = frame["extrapolated"].map({True: "yes", False: "no"})
+    columns = [Column("", "Row", kind="count"), *columns, Column("extrapolated", "Extrapolated", kind="text")]
+    note = (
+        f"In brackets is the {percent(coverage)} prediction interval. An extrapolated row lies outside what "
+        "was studied, where the interval may not hold."
+    )
+    return Table("predictions", "Predictions", frame, columns, note, synthetic=spec.synthetic)
+
+
+def confirmation_table(dataset: Dataset, frame: pd.DataFrame) -> Table:
+    """`frame` is as from Results.confirm."""
+    spec, first = dataset.spec, frame.iloc[0]
+    shown = frame.assign(
+        recipe=recipe_labels(frame, spec),
+        response=frame["response"].map(spec.heading),
+        relative_error=100 * frame["relative_error"],
+    )
+    columns = [
+        Column("recipe", "Recipe", kind="text"),
+        Column(
+            "predicted",
+            f"Predicted [{percent(first['coverage'])} interval]",
+            interval=("low", "high"),
+            scale="group",
+        ),
+        Column("mean", "Measured", spread="sd", scale="group"),
+        Column("n", "n", kind="count"),
+        Column("relative_error", "Relative error", "%", decimals=2),
+        Column("inside", "Inside the interval", kind="text"),
+    ]
+    if frame["extrapolated"].any():
+        columns.append(Column("extrapolated", "Extrapolated", kind="text"))
+    note = (
+        f"Measured values are the mean ± SD of n replicates. Relative error = |predicted − measured| / "
+        f"|{first['denominator']}|. {frame['inside'].sum()} of {len(frame)} means fell inside their interval."
+    )
+    caption = "Predicted and measured properties of the confirmation runs"
+    return Table("confirmation", caption, shown, columns, note, group="response", synthetic=spec.synthetic)

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from ..explanation.stored import Explanations, matching
-from ..explanation.summaries import LEVEL
-from ..report.words import counted
+from ..frames import matching
+from ..models import label
+from ..shap.values import BLEND, LEVEL, Explanations
 from ..study.dataset import Dataset
-from . import explanation_notes as notes
-from .numbers import number, percent
-from .table import Column, Table
+from ..text import counted, listed, number, percent
+from .layout import Column
+from .table import Table
 
 Responses = Sequence[str] | None
 FACTOR = Column("factor", "Factor", kind="text")
@@ -23,16 +23,13 @@ def importance_table(
     """The mean |SHAP value| of the model in use, with its interval, beside that of each other model."""
     names = result.chosen(responses)
     how = result.models_of(names)
-    models, erratic = list(how.model[~how.in_use].unique()), notes.erratic_labels(how)
+    models, erratic = list(how.model[~how.in_use].unique()), erratic_labels(how)
     frame = pd.concat([_importances(dataset, result, name, models, top) for name in names], ignore_index=True)
     columns = [
         FACTOR,
         Column("importance", "Mean |SHAP|", spanner="Model in use", scale="group", interval=("low", "high")),
         Column("share", "Share", "%", spanner="Model in use", decimals=0, missing=""),
-        *(
-            Column(f"model {m}", notes.model_label(m), spanner="Compared models", scale="group")
-            for m in models
-        ),
+        *(Column(f"model {m}", model_label(m), spanner="Compared models", scale="group") for m in models),
     ]
     sentences = [
         f"Brackets hold a {percent(LEVEL)} bootstrap interval over groups of rows, for a fixed model. ",
@@ -42,7 +39,7 @@ def importance_table(
         f"Erratic between the studied combinations, for at least one response: {erratic}. "
         if erratic
         else "",
-        notes.cut_short(dataset, top) + notes.provenance(how) + notes.caution(dataset, result, names),
+        cut_short(dataset, top) + provenance(how) + caution(dataset, result, names),
     ]
     caption = "Importance of each factor: its mean absolute SHAP value, in the response's units"
     return Table("shap-importance", caption, frame, columns, "".join(sentences), group="response")
@@ -52,7 +49,7 @@ def agreement_table(dataset: Dataset, result: Explanations, responses: Responses
     """Spearman's correlation between each pair of models' importances."""
     names = result.chosen(responses)
     frame = _labelled(dataset, result.rank_agreement, names)
-    frame = frame.assign(**{key: frame[key].map(notes.model_label) for key in ("model", "other")})
+    frame = frame.assign(**{key: frame[key].map(model_label) for key in ("model", "other")})
     columns = [
         Column("model", "Model", kind="text"),
         Column("other", "Compared with", kind="text"),
@@ -61,7 +58,7 @@ def agreement_table(dataset: Dataset, result: Explanations, responses: Responses
     note = (
         "Spearman's correlation between the mean absolute SHAP values of "
         f"{counted(len(dataset.spec.factors), 'factor')}. "
-        f"{notes.provenance(result.models_of(names))}{notes.caution(dataset, result, names)}"
+        f"{provenance(result.models_of(names))}{caution(dataset, result, names)}"
     )
     caption = "How alike the models order the factors"
     return Table("rank-agreement", caption, frame, columns, note, group="response")
@@ -82,8 +79,8 @@ def interaction_table(
     note = (
         "Strength is twice the mean absolute SHAP interaction value, as in shapviz, in the response's units. "
         "Relative strength divides it by the top factor's mean absolute SHAP value. "
-        + notes.provenance(matching(result.models_of(names), in_use=True))
-        + notes.caution(dataset, result, names)
+        + provenance(matching(result.models_of(names), in_use=True))
+        + caution(dataset, result, names)
     )
     frame = frame.assign(relative=100 * frame.relative)
     return Table("shap-interactions", "The strongest interactions", frame, columns, note, group="response")
@@ -105,8 +102,8 @@ def other_importance_table(
         f"Random forest: the share of the decrease in squared error in {counted(frame.trees.max(), 'tree')} "
         "fitted to the measurements, which favours factors with many distinct values. Rise in RMSE: mean ± "
         f"SD over {frame.shuffles.max()} shuffles, for the model in use, on "
-        f"{notes.count_span(frame.shuffled_rows)} that it was fitted to. It shows what the model relies on, "
-        f"not what predicts new rows.{notes.caution(dataset, result, names)} {notes.cut_short(dataset, top)}"
+        f"{count_span(frame.shuffled_rows)} that it was fitted to. It shows what the model relies on, "
+        f"not what predicts new rows.{caution(dataset, result, names)} {cut_short(dataset, top)}"
     )
     caption = "Random-forest and permutation importance"
     frame = frame.assign(forest=100 * frame.forest)
@@ -134,3 +131,49 @@ def _importances(
     agreement = {f"model {name}": number(r, 2) for name, r in zip(pairs.other, pairs.spearman, strict=True)}
     last = {"response": frame.response[0], "factor": "Rank agreement", "importance": "", **agreement}
     return pd.concat([frame, pd.DataFrame([last])])
+
+
+def model_label(name: str) -> str:
+    return "Blend in use" if name == BLEND else label(name)
+
+
+def provenance(how: pd.DataFrame) -> str:
+    """Which rows and background these `explained_models` rest on, and which of them are sampled."""
+    own, rest = how[how.in_use], how[~how.in_use]
+    rows = count_span(own.rows)
+    rows += f" in {count_span(own.groups, 'group')}" if (own.groups < own.rows).any() else ""
+    rows += f", drawn from {count_span(own.available)}" if (own.rows < own.available).any() else ""
+    rows += f" (other models: {count_span(rest.rows)})" if set(rest.rows) - set(own.rows) else ""
+    sampled = listed(how.label[~how.exact].unique())
+    kind = f"sampled estimates, with stored standard errors, for {sampled}" if sampled else "exact"
+    return f"SHAP values are {kind}; {rows}; background of {count_span(own.background)}."
+
+
+def caution(dataset: Dataset, result: Explanations, responses: Sequence[str]) -> str:
+    """What a reader must know about the models that are shown for these responses. It starts with a space."""
+    how = matching(result.models_of(responses), in_use=True)
+    names, weak = how.response.map(dataset.spec.label), how.response.isin(result.unskilful)
+    sentences = []
+    if how.erratic.any():
+        sentences.append(
+            f" The model of {listed(names[how.erratic])} is erratic between studied combinations."
+        )
+    if weak.any():
+        sentences.append(
+            f" No model was shown to beat the mean for {listed(names[weak])}, so this may be noise."
+        )
+    return "".join(sentences)
+
+
+def erratic_labels(how: pd.DataFrame) -> str:
+    return listed(map(model_label, how.model[how.erratic & ~how.in_use].unique()))
+
+
+def cut_short(dataset: Dataset, top: int) -> str:
+    count = len(dataset.spec.factors)
+    return f"The first {top} of {count} factors are shown. " if count > top else ""
+
+
+def count_span(counts: pd.Series, noun: str = "row") -> str:
+    """103 rows, or 90 to 103 rows."""
+    return ("" if counts.nunique() == 1 else f"{counts.min():,} to ") + counted(counts.max(), noun)

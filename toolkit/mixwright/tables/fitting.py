@@ -18,7 +18,7 @@ ROWS_KEPT_TOGETHER = 28
 
 
 @dataclass(frozen=True)
-class Part:
+class TablePart:
     """Some columns of a table, with their widths and the size of their type in points."""
 
     layout: Layout
@@ -52,7 +52,7 @@ def _em(character: str) -> float:
     return 0.52 if character.isdigit() or character.islower() else 0.72
 
 
-def fit(layout: Layout, page: float = PAGE) -> list[Part]:
+def fit(layout: Layout, page: float = PAGE) -> list[TablePart]:
     least, most = _least_widths(layout.strips), [_most(strip) for strip in layout.strips]
     if layout.headings:
         least[0], most[0] = least[0] + INDENT, most[0] + INDENT
@@ -69,7 +69,7 @@ def fit(layout: Layout, page: float = PAGE) -> list[Part]:
         widths = _widths(
             [least[p] * size for p in share], [max(least[p], most[p]) * size for p in share], page
         )
-        parts.append(Part(piece, size, widths, continued=count > 1))
+        parts.append(TablePart(piece, size, widths, continued=count > 1))
     return parts
 
 

@@ -1,56 +1,23 @@
-"""The table object. All of its text is plain text: each writer escapes it for its own format."""
+"""The table object, from any data frame. Its text is plain: each writer escapes it for its format."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
-from ..errors import unknown
+from ..errors import MixwrightError, unknown
 from . import writers
-from .layout import lay_out
+from .layout import Column, TableContent, as_text, is_number, lay_out
 
-
-@dataclass(frozen=True)
-class Column:
-    """How one column of the frame is shown.
-
-    `decimals=None` suits them to the column's scale, or to each row's or row group's where `scale` says
-    that the units change from row to row. `spread` names the column shown after ±, and `interval` the two
-    shown in brackets. `best` puts the best value of each row group in bold. A cell that holds text is
-    shown as it is, whatever the kind, and NaN is shown as `missing`.
-    """
-
-    key: str
-    header: str
-    unit: str = ""
-    kind: Literal["text", "number", "count", "p"] = "number"
-    spanner: str = ""
-    decimals: int | None = None
-    scale: Literal["column", "row", "group"] = "column"
-    spread: str | None = None
-    interval: tuple[str, str] | None = None
-    best: Literal["max", "min"] | None = None
-    missing: str = "–"
+P_HEADERS = ("p", "p-value", "p value", "p_value", "p.value", "pvalue")
 
 
 @dataclass(frozen=True, repr=False)
-class Table:
-    """`name` is our own slug, for file names and cross-references. `group` names the row groups' column.
-
-    A report numbers its tables in order, except those with a `number` of their own, such as "S5".
-    """
-
-    name: str
-    caption: str
-    frame: pd.DataFrame
-    columns: Sequence[Column]
-    note: str = ""
-    group: str | None = None
-    number: str | None = None
-    synthetic: bool = False
+class Table(TableContent):
+    """A table that can be printed, saved and put into a report."""
 
     def save(self, path: str | PathLike[str]) -> Path:
         """Write the table as .docx, .xlsx, .tex, .html, .md or .txt, by the suffix of `path`."""
@@ -63,7 +30,7 @@ class Table:
         return writers.latex.fragment(lay_out(self))
 
     def to_markdown(self) -> str:
-        return writers.markdown.fragment(lay_out(self))
+        return writers.markdown(lay_out(self))
 
     def to_pandoc(self, target: str) -> str:
         """A block of Markdown that gives this table when pandoc, knitr or Quarto writes `target`."""
@@ -72,7 +39,80 @@ class Table:
         return writers.pandoc_block(lay_out(self), target)
 
     def __repr__(self) -> str:
-        return writers.plain.fragment(lay_out(self))
+        return writers.plain(lay_out(self))
 
     def _repr_html_(self) -> str:
         return self.to_html()
+
+
+def table(
+    frame: pd.DataFrame,
+    caption: str = "",
+    note: str = "",
+    *,
+    units: Mapping[Any, str] | None = None,
+    decimals: int | Mapping[Any, int] | None = None,
+    best: Mapping[Any, Literal["max", "min"]] | None = None,
+    group: Hashable | None = None,
+    number: str | int | None = None,
+    name: str = "table",
+    synthetic: bool = False,
+) -> Table:
+    """A table of every column of `frame`, and of its index unless that only counts the rows.
+
+    `units`, `decimals` and `best` go by column name, and `group` names the column of row groups. The upper
+    level of a two-level header spans its columns, and a column named p holds p-values.
+    """
+    frame = _with_index(pd.DataFrame(frame))
+    names = list(frame.columns)
+    if not isinstance(decimals, Mapping):
+        floats = [name for name, dtype in frame.dtypes.items() if not pd.api.types.is_integer_dtype(dtype)]
+        decimals = {} if decimals is None else dict.fromkeys(floats, decimals)
+    units, best = units or {}, best or {}
+    _check(names, [*units, *decimals, *best, *([] if group is None else [group])], decimals, best)
+    # Positions as keys let names repeat, and be numbers or tuples.
+    cells = frame.set_axis([str(position) for position in range(len(names))], axis="columns")
+    columns = [
+        _column(key, cells[key], label, units.get(label, ""), decimals.get(label), best.get(label))
+        for key, label in zip(cells.columns, names, strict=True)
+        if group is None or label != group
+    ]
+    group_key = None if group is None else str(names.index(group))
+    own_number = None if number is None else as_text(number)
+    return Table(name, caption, cells, columns, note, group_key, own_number, synthetic)
+
+
+def _with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    if frame.index.names == [None] and (frame.index.empty or pd.api.types.is_integer_dtype(frame.index)):
+        return frame
+    return frame.reset_index(names=[name or "" for name in frame.index.names], allow_duplicates=True)
+
+
+def _check(names: list, used: list, decimals: Mapping, best: Mapping) -> None:
+    for name in used:
+        if name not in names:
+            raise unknown("column", name, names)
+    for name, count in decimals.items():
+        if count not in range(16):
+            raise MixwrightError(f'decimals for "{name}" must be a whole number from 0 to 15, not {count!r}.')
+    for direction in best.values():
+        if direction not in ("max", "min"):
+            raise unknown("direction for best", direction, ("max", "min"))
+
+
+def _column(key: str, values: pd.Series, label: Any, unit: str, decimals: int | None, best: Any) -> Column:
+    levels = [as_text(level) for level in (label if isinstance(label, tuple) else [label]) if level != ""]
+    header, spanner = "".join(levels[-1:]), ", ".join(levels[:-1])
+    places = None if decimals is None else int(decimals)
+    return Column(key, header, unit, _kind(values, header, places), spanner, places, best=best)
+
+
+def _kind(values: pd.Series, header: str, decimals: int | None) -> Literal["text", "number", "count", "p"]:
+    numbers = [value for value in values if is_number(value)]
+    if not numbers or isinstance(values.dtype, pd.CategoricalDtype):
+        return "text"
+    # A capital P is more often phosphorus or a pressure.
+    is_p = header != "P" and header.lower() in P_HEADERS and all(0 <= value <= 1 for value in numbers)
+    if decimals is None and is_p:
+        return "p"
+    return "count" if decimals is None and pd.api.types.is_integer_dtype(values) else "number"

@@ -7,13 +7,22 @@ from typing import ClassVar
 
 import numpy as np
 
-from ..base import Fit, Model, Training
-from ..space import Choice, Dimension, Range
+from ..base import (
+    Choice,
+    Count,
+    Dimension,
+    Fit,
+    Flag,
+    Model,
+    NonNegative,
+    Positive,
+    Range,
+    Seed,
+    Training,
+    Width,
+)
 from .backprop import Layers
-from .descent import Loss, epochs, history, steady_arithmetic
-from .options import MOST_STEPS, WIDEST, Options
-from .scaled import Scaler, silence_idle_inputs
-from .steps import Adam
+from .descent import Adam, Loss, Scaler, epochs, history, silence_idle_inputs, steady_arithmetic
 
 _BATCH_SIZE, _EPSILON, _TOLERANCE, _PATIENCE = 200, 1e-8, 1e-4, 10
 
@@ -37,13 +46,13 @@ class TwoLayerNetwork(Model):
 
     def __init__(
         self,
-        width_1: int = 100,
-        width_2: int = 100,
-        learning_rate: float = 0.001,
-        alpha: float = 0.0001,
-        max_epochs: int = 1000,
-        scale_response: bool = True,
-        random_state: int | None = 0,
+        width_1: Width = 100,
+        width_2: Width = 100,
+        learning_rate: Positive = 0.001,
+        alpha: NonNegative = 0.0001,
+        max_epochs: Count = 1000,
+        scale_response: Flag = True,
+        random_state: Seed = 0,
     ) -> None:
         self.width_1 = width_1
         self.width_2 = width_2
@@ -54,16 +63,16 @@ class TwoLayerNetwork(Model):
         self.random_state = random_state
 
     def train(self, data: Training) -> Fit:
-        options = Options(self)
-        hidden = options.whole("width_1", 1, WIDEST), options.whole("width_2", 1, WIDEST)
-        most_epochs = options.whole("max_epochs", 1, MOST_STEPS)
-        scaler = Scaler.fit(data, "standard", "standard" if options.flag("scale_response") else "none")
-        rows, random = scaler.rows(data), np.random.RandomState(options.seed())
+        options = self.checked_options()
+        hidden = options.width_1, options.width_2
+        most_epochs = options.max_epochs
+        scaler = Scaler.fit(data, "standard", "standard" if options.scale_response else "none")
+        rows, random = scaler.rows(data), np.random.RandomState(options.random_state)
         layers = Layers([len(scaler.encoding.source), *hidden, 1], "relu", "linear")
         _start(layers, random)
         silence_idle_inputs(layers, rows)
-        loss = Loss(layers, 0.5, options.at_least_zero("alpha"))
-        rule = Adam(layers, options.positive("learning_rate"), _EPSILON)
+        loss = Loss(layers, 0.5, options.alpha)
+        rule = Adam(layers, options.learning_rate, _EPSILON)
         with steady_arithmetic():
             curve = _until_flat(islice(epochs(loss, rule, rows, _BATCH_SIZE, random), most_epochs))
         return Fit(scaler.surrogate(layers), len(layers.parameters), history({"training": curve}))

@@ -12,7 +12,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ..forms import Network
+from ..surrogate import Network
 
 Reals = NDArray[np.floating]
 

@@ -2,21 +2,42 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import ClassVar
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
+from pydantic import Field
 
 from ...arrays import Floats
-from ..base import Fit, Model, Training
-from ..space import Dimension, Range
+from ..base import (
+    Count,
+    Dimension,
+    Fit,
+    Model,
+    NonNegative,
+    Positive,
+    Range,
+    Seed,
+    Share,
+    Training,
+    Width,
+)
 from .backprop import Layers, blocks, sigmoid
-from .beetles import Beetles
-from .descent import Loss, epochs, finite, history, steady_arithmetic
-from .options import MOST_STEPS, WIDEST, Options
-from .porcupines import Porcupines
-from .scaled import Rows, Scaler, silence_idle_inputs
-from .steps import Momentum
-from .swarm import Swarm
+from .descent import (
+    Loss,
+    Momentum,
+    Rows,
+    Scaler,
+    epochs,
+    finite,
+    history,
+    silence_idle_inputs,
+    steady_arithmetic,
+)
+from .swarms import Beetles, Porcupines, Swarm
+
+Output = Annotated[Literal["sigmoid", "linear"], Field(description='"sigmoid" or "linear"')]
+Solver = Annotated[Literal["descent", "lbfgs"], Field(description='"descent" or "lbfgs"')]
+Population = Annotated[int, Field(ge=5, le=10_000, description="a whole number from 5 to 10,000")]
 
 Curves = dict[str, Sequence[float]]
 
@@ -40,14 +61,14 @@ class SigmoidNetwork(Model):
 
     def __init__(
         self,
-        hidden: int = 10,
-        output: str = "sigmoid",
-        solver: str = "descent",
-        learning_rate: float = 0.5,
-        momentum: float = 0.9,
-        alpha: float = 0.0,
-        max_epochs: int = 5000,
-        random_state: int | None = 0,
+        hidden: Width = 10,
+        output: Output = "sigmoid",
+        solver: Solver = "descent",
+        learning_rate: Positive = 0.5,
+        momentum: Share = 0.9,
+        alpha: NonNegative = 0.0,
+        max_epochs: Count = 5000,
+        random_state: Seed = 0,
     ) -> None:
         self.hidden = hidden
         self.output = output
@@ -59,18 +80,16 @@ class SigmoidNetwork(Model):
         self.random_state = random_state
 
     def train(self, data: Training) -> Fit:
-        options = Options(self)
-        descends = options.choice("solver", ["descent", "lbfgs"]) == "descent"
+        options = self.checked_options()
+        descends = options.solver == "descent"
         dtype = np.float32 if descends else np.float64  # A line search needs the finer losses.
         scaler = Scaler.fit(data, "range", "range").within(*_TARGET_RANGE)
-        rows, random = scaler.rows(data, dtype), np.random.default_rng(options.seed())
-        widths = [len(scaler.encoding.source), options.whole("hidden", 1, WIDEST), data.Y.shape[1]]
-        layers = Layers(widths, "sigmoid", options.choice("output", ["sigmoid", "linear"]), dtype)
-        loss = Loss(layers, 0.5, options.at_least_zero("alpha"))
-        rule = Momentum(
-            layers, options.positive("learning_rate") / _steepness(layers), options.share("momentum")
-        )
-        most = options.whole("max_epochs", 1, MOST_STEPS)
+        rows, random = scaler.rows(data, dtype), np.random.default_rng(options.random_state)
+        widths = [len(scaler.encoding.source), options.hidden, data.Y.shape[1]]
+        layers = Layers(widths, "sigmoid", options.output, dtype)
+        loss = Loss(layers, 0.5, options.alpha)
+        rule = Momentum(layers, options.learning_rate / _steepness(layers), options.momentum)
+        most = options.max_epochs
         with steady_arithmetic():
             curves = self._start(layers, rows, random)
             silence_idle_inputs(layers, rows)
@@ -90,18 +109,18 @@ class _SearchedNetwork(SigmoidNetwork):
 
     def __init__(
         self,
-        hidden: int = 10,
-        output: str = "sigmoid",
-        solver: str = "descent",
-        learning_rate: float = 0.5,
-        momentum: float = 0.9,
-        alpha: float = 0.0,
-        max_epochs: int = 5000,
-        population: int = 50,
-        iterations: int = 500,
-        tolerance: float = 1e-6,
-        bound: float = 3.0,
-        random_state: int | None = 0,
+        hidden: Width = 10,
+        output: Output = "sigmoid",
+        solver: Solver = "descent",
+        learning_rate: Positive = 0.5,
+        momentum: Share = 0.9,
+        alpha: NonNegative = 0.0,
+        max_epochs: Count = 5000,
+        population: Population = 50,
+        iterations: Count = 500,
+        tolerance: NonNegative = 1e-6,
+        bound: Positive = 3.0,
+        random_state: Seed = 0,
     ) -> None:
         super().__init__(hidden, output, solver, learning_rate, momentum, alpha, max_epochs, random_state)
         self.population = population
@@ -110,11 +129,11 @@ class _SearchedNetwork(SigmoidNetwork):
         self.bound = bound
 
     def _start(self, layers: Layers, rows: Rows, random: np.random.Generator) -> Curves:
-        options = Options(self)
-        size, iterations = options.whole("population", 5, 10_000), options.whole("iterations", 1, MOST_STEPS)
-        high = np.full(len(layers.parameters), options.positive("bound"))
+        options = self.checked_options()
+        size, iterations = options.population, options.iterations
+        high = np.full(len(layers.parameters), options.bound)
         swarm = self.swarm(lambda points: population_errors(points, layers, rows), -high, high, size, random)
-        found = swarm.minimise(iterations, options.at_least_zero("tolerance"))
+        found = swarm.minimise(iterations, options.tolerance)
         layers.parameters[:] = found.point
         return {"search": found.curve}
 

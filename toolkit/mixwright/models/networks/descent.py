@@ -1,18 +1,141 @@
-"""The one training loop. Each network brings its own start, step rule and reason to stop."""
+"""The one training loop, with its scaled rows and step rules. Each network brings its own start and stop."""
 
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 import pandas as pd
+from scipy.linalg.blas import saxpy
 
+from ...arrays import Bools, Floats, Ints
 from ...errors import MixwrightError
 from ...workers import thread_pools
-from .backprop import Layers, Pass, Reals
-from .scaled import Rows
-from .steps import Adam, Momentum
+from ..base import Training
+from ..surrogate import Encoding, Scaling, Surrogate, location_and_scale
+from .backprop import Layers, Pass, Reals, aligned_zeros
+
+_BETA_1, _BETA_2 = 0.9, 0.999
+_STEPS_TO_SETTLE = 64
+
+
+@dataclass(frozen=True)
+class Rows:
+    inputs: Reals  # (n, d + 1), ending in a column of ones
+    targets: Reals  # (n, r), with 0 for a missing value
+    known: Reals | None  # (n, r): 0 for a missing value and 1 elsewhere, or None if none is missing
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    @property
+    def values(self) -> int:
+        """How many targets are known."""
+        return self.targets.size if self.known is None else int(np.count_nonzero(self.known))
+
+    def take(self, rows: Ints | Bools | slice) -> "Rows":
+        return Rows(self.inputs[rows], self.targets[rows], None if self.known is None else self.known[rows])
+
+
+@dataclass(frozen=True)
+class Scaler:
+    """A network is fitted to (y − centre) / scale. `constant` is NaN for each response that varies."""
+
+    encoding: Encoding
+    centre: Floats
+    scale: Floats
+    constant: Floats
+
+    @classmethod
+    def fit(cls, data: Training, factors: Scaling, responses: Scaling) -> "Scaler":
+        columns = [column[~np.isnan(column), None] for column in data.Y.T]
+        if empty := [k + 1 for k, column in enumerate(columns) if not len(column)]:
+            raise MixwrightError(f"Response {empty[0]} has no value in the training rows. Leave it out.")
+        centre, scale = np.hstack([location_and_scale(column, responses) for column in columns])
+        constant = np.array([np.nan if np.ptp(column) else column[0, 0] for column in columns])
+        return cls(_encoding(data, factors), centre, scale, constant)
+
+    def within(self, low: float, high: float) -> "Scaler":
+        """Targets that lay between 0 and 1 lie between `low` and `high`."""
+        scale = self.scale / (high - low)
+        return replace(self, centre=self.centre - low * scale, scale=scale)
+
+    def rows(self, data: Training, dtype: type = np.float32) -> Rows:
+        inputs = np.column_stack([self.encoding.apply(data.X), np.ones(len(data.X))])
+        known = ~np.isnan(data.Y)
+        targets = np.where(known, (data.Y - self.centre) / self.scale, 0)
+        return Rows(inputs.astype(dtype), targets.astype(dtype), None if known.all() else known.astype(dtype))
+
+    def surrogate(self, layers: Layers) -> Surrogate:
+        varies = np.isnan(self.constant)
+        centre = np.where(varies, self.centre, self.constant)
+        return Surrogate.of(self.encoding, layers.network(), centre, self.scale * varies)
+
+
+def _encoding(data: Training, scaling: Scaling) -> Encoding:
+    """A constant number becomes exactly 0. Adam would blow a mean's rounding error up into an effect."""
+    encoding = Encoding.fit(data.X, data.schema.counts, scaling)
+    constant = (np.ptp(data.X, axis=0)[encoding.source] == 0) & (encoding.level < 0)
+    return replace(encoding, centre=np.where(constant, data.X[0, encoding.source], encoding.centre))
+
+
+def silence_idle_inputs(layers: Layers, rows: Rows) -> None:
+    """A constant factor or an unseen level gets no gradient, so its random start would act as an effect."""
+    layers.blocks[0][~rows.inputs.any(axis=0)] = 0
+
+
+class Adam:
+    """Adam as Keras and scikit-learn both have it, which is AdamW if there is a `weight_decay`.
+
+    Passes over the parameters are what a step costs. So the moments are not decayed in each step: new
+    gradients are weighted up instead, and the decay that is owed is settled now and then.
+    """
+
+    def __init__(self, layers: Layers, rate: float, epsilon: float, weight_decay: float = 0.0) -> None:
+        self.layers, self.rate, self.epsilon, self.count = layers, rate, epsilon, 0
+        self.first, self.second = (aligned_zeros(layers.parameters.shape, np.float32) for _ in range(2))
+        self.shrinkage = np.float32(1 - rate * weight_decay)
+
+    def step(self) -> None:
+        """The gradient is used up as scratch space."""
+        parameters, work = self.layers.parameters, self.layers.gradient
+        unsettled = self.count % _STEPS_TO_SETTLE + 1
+        owed_1, owed_2 = _BETA_1**unsettled, _BETA_2**unsettled
+        self.count += 1
+        saxpy(work, self.first, a=(1 - _BETA_1) / owed_1)
+        saxpy(np.square(work, work), self.second, a=(1 - _BETA_2) / owed_2)
+        np.sqrt(self.second, work)
+        work += self.epsilon / math.sqrt(owed_2)
+        np.divide(self.first, work, work)
+        if self.shrinkage != 1:
+            parameters *= self.shrinkage
+        rate = self.rate * math.sqrt(1 - _BETA_2**self.count) / (1 - _BETA_1**self.count)
+        saxpy(work, parameters, a=-rate * owed_1 / math.sqrt(owed_2))
+        if unsettled == _STEPS_TO_SETTLE:
+            _settle(self.first, owed_1, 1e-17)
+            _settle(self.second, owed_2, 1e-35)
+            _settle(parameters, 1, 1e-10)
+
+
+class Momentum:
+    """Gradient descent with classical momentum."""
+
+    def __init__(self, layers: Layers, rate: float, momentum: float) -> None:
+        self.layers, self.rate, self.momentum = layers, rate, momentum
+        self.velocity = np.zeros_like(layers.parameters)
+
+    def step(self) -> None:
+        self.velocity *= self.momentum
+        self.velocity -= self.rate * self.layers.gradient
+        self.layers.parameters += self.velocity
+
+
+def _settle(values: Reals, decay: float, smallest: float) -> None:
+    """Tiny values become 0: a dead unit's would turn subnormal, where processors are many times slower."""
+    values *= decay
+    values *= np.abs(values) >= smallest
 
 
 class Dropout:

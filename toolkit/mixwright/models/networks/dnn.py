@@ -1,28 +1,55 @@
 """A deep ReLU network for all responses at once, which takes the steps of Keras's layers and AdamW."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from os import PathLike
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from sklearn.utils.validation import check_is_fitted
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ...errors import MixwrightError
-from ..base import Fit, Model, Training
-from ..space import Dimension, Range
+from ..base import (
+    Count,
+    Dimension,
+    Fit,
+    Model,
+    NonNegative,
+    Positive,
+    Range,
+    Seed,
+    Share,
+    Training,
+    Width,
+)
 from ..surrogate import blend
 from . import keras_export
-from .backprop import Layers
-from .descent import Dropout, Loss, epochs, history, steady_arithmetic
-from .options import MOST_STEPS, Options
-from .scaled import Rows, Scaler, silence_idle_inputs
-from .steps import Adam
-from .stopping import held_out, stop_early
+from .backprop import Layers, Pass
+from .descent import (
+    Adam,
+    Dropout,
+    Loss,
+    Rows,
+    Scaler,
+    epochs,
+    finite,
+    history,
+    silence_idle_inputs,
+    steady_arithmetic,
+)
+
+Widths = Annotated[
+    Sequence[Width],
+    Field(min_length=1, max_length=20, description="a list of 1 to 20 whole numbers from 1 to 4,096"),
+]
+Rates = Annotated[
+    Share | Sequence[Share], Field(description="a number of at least 0 and below 1, or a list of them")
+]
+Members = Annotated[int, Field(ge=1, le=100, description="a whole number from 1 to 100")]
 
 _EPSILON = 1e-7
 
@@ -49,16 +76,16 @@ class DeepNetwork(Model):
 
     def __init__(
         self,
-        layers: Sequence[int] = (128, 128, 64, 32),
-        dropout: float | Sequence[float] = 0.05,
-        learning_rate: float = 0.001,
-        weight_decay: float = 1e-5,
-        batch_size: int = 32,
-        max_epochs: int = 2500,
-        patience: int = 200,
-        members: int = 1,
-        validation_share: float = 0.15,
-        random_state: int | None = 0,
+        layers: Widths = (128, 128, 64, 32),
+        dropout: Rates = 0.05,
+        learning_rate: Positive = 0.001,
+        weight_decay: NonNegative = 1e-5,
+        batch_size: Count = 32,
+        max_epochs: Count = 2500,
+        patience: Count = 200,
+        members: Members = 1,
+        validation_share: Share = 0.15,
+        random_state: Seed = 0,
     ) -> None:
         self.layers = layers
         self.dropout = dropout
@@ -72,12 +99,14 @@ class DeepNetwork(Model):
         self.random_state = random_state
 
     def train(self, data: Training) -> Fit:
-        options = Options(self)
-        plan, seed, count = _Plan.of(options), options.seed(), options.whole("members", 1, 100)
+        options = self.checked_options()
+        count, seed = options.members, options.random_state
+        if seed is None:
+            seed = int(np.random.default_rng().integers(2**32))
         scaler = Scaler.fit(data, "standard", "standard")
-        rows, validation = _split(data, scaler, options.share("validation_share"), seed)
+        rows, validation = _split(data, scaler, options.validation_share, seed)
         with steady_arithmetic():
-            trained = [plan.trained(rows, validation, seed + k) for k in range(count)]
+            trained = [options._trained(rows, validation, seed + k) for k in range(count)]
         members = tuple(scaler.surrogate(layers) for layers, _ in trained)
         curves = [history(curves, member) for member, (_, curves) in enumerate(trained, start=1)]
         return Fit(
@@ -110,45 +139,27 @@ class DeepNetwork(Model):
         check_is_fitted(self)
         return keras_export.keras_inputs(self.schema_, self.schema_.frame(self._codes(X)))
 
-
-@dataclass(frozen=True)
-class _Plan:
-    """The checked options that training one member needs."""
-
-    hidden: tuple[int, ...]
-    dropout: tuple[float, ...]
-    rate: float
-    weight_decay: float
-    batch_size: int
-    max_epochs: int
-    patience: int
-
-    @classmethod
-    def of(cls, options: Options) -> "_Plan":
-        hidden = options.widths("layers")
-        return cls(
-            hidden,
-            options.rates("dropout", len(hidden), leading=2),
-            options.positive("learning_rate"),
-            options.at_least_zero("weight_decay"),
-            options.whole("batch_size", 1, MOST_STEPS),
-            options.whole("max_epochs", 1, MOST_STEPS),
-            options.whole("patience", 1, MOST_STEPS),
-        )
-
-    def trained(
+    def _trained(
         self, rows: Rows, validation: Rows | None, seed: int
     ) -> tuple[Layers, dict[str, Sequence[float]]]:
         starting, shuffling, dropping = np.random.default_rng(seed).spawn(3)
-        layers = Layers([rows.inputs.shape[1] - 1, *self.hidden, rows.targets.shape[1]], "relu", "linear")
+        layers = Layers([rows.inputs.shape[1] - 1, *self.layers, rows.targets.shape[1]], "relu", "linear")
         glorot_start(layers, starting)
         silence_idle_inputs(layers, rows)
         # This weight makes the loss a mean over the known values, whatever share is missing.
-        loss = Loss(layers, len(rows) / rows.values, dropout=Dropout(self.dropout, self.hidden, dropping))
-        rule = Adam(layers, self.rate, _EPSILON, self.weight_decay)
+        loss = Loss(layers, len(rows) / rows.values, dropout=Dropout(self._rates(), self.layers, dropping))
+        rule = Adam(layers, self.learning_rate, _EPSILON, self.weight_decay)
         losses = islice(epochs(loss, rule, rows, self.batch_size, shuffling), self.max_epochs)
         training, watched = stop_early(layers, losses, validation or rows, self.patience)
         return layers, {"training": training} | ({"validation": watched} if validation else {})
+
+    def _rates(self) -> Sequence[float]:
+        count = len(self.layers)
+        if not isinstance(self.dropout, Sequence):
+            return [self.dropout if k < 2 else 0 for k in range(count)]
+        if len(self.dropout) != count:
+            raise self.bad_option("dropout", f"one number, or a list of {count}, one a layer")
+        return self.dropout
 
 
 def glorot_start(layers: Layers, random: np.random.Generator) -> None:
@@ -166,3 +177,42 @@ def _split(data: Training, scaler: Scaler, share: float, seed: int) -> tuple[Row
         return rows, scaler.rows(data.validation)
     held = held_out(data, share, np.random.default_rng(seed))
     return (rows.take(~held), rows.take(held)) if held.any() else (rows, None)
+
+
+def held_out(data: Training, share: float, random: np.random.Generator) -> Bools:
+    """Whole groups in random order, until they hold `share` of the rows.
+
+    A group is passed over if it would leave a response with too few values to learn from: under half of
+    what `share` leaves on average. So a single group gives no row at all.
+    """
+    group = np.unique(data.groups, return_inverse=True)[1]
+    known = np.column_stack([np.bincount(group, weights=column) for column in ~np.isnan(data.Y).T])
+    spare = known.sum(axis=0) * (1 + share) / 2
+    sizes, wanted, chosen = np.bincount(group), share * len(group), []
+    for candidate in random.permutation(len(sizes)):
+        if wanted > 0 and (known[candidate] <= spare).all():
+            chosen.append(candidate)
+            spare -= known[candidate]
+            wanted -= sizes[candidate]
+    return np.isin(group, chosen)
+
+
+def stop_early(
+    layers: Layers, losses: Iterable[float], watched: Rows, patience: int
+) -> tuple[Sequence[float], Sequence[float]]:
+    """Draws epochs from `losses` until `patience` in a row bring no lower mean squared error on `watched`.
+
+    However training ends, `layers` is left with the best weights. Returns both curves.
+    """
+    run, values = Pass(layers, len(watched)), watched.values
+    training, errors = [], []
+    best, best_error, waited = layers.parameters.copy(), math.inf, 0
+    for loss in losses:
+        training.append(loss)
+        errors.append(finite(run.squared_error(watched.inputs, watched.targets, watched.known) / values))
+        if errors[-1] < best_error:
+            best[:], best_error, waited = layers.parameters, errors[-1], 0
+        elif (waited := waited + 1) >= patience:
+            break
+    layers.parameters[:] = best
+    return training, errors

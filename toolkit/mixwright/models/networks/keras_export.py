@@ -16,10 +16,8 @@ import pandas as pd
 
 from ...arrays import Floats
 from ...errors import MixwrightError, quoted
-from ...study.schema import Schema
-from ..encoding import Encoding
-from ..forms import Network
-from ..surrogate import Part, Surrogate
+from ...schema import Schema
+from ..surrogate import Encoding, Network, Part, Surrogate
 
 
 def keras_inputs(schema: Schema, frame: pd.DataFrame) -> pd.DataFrame:

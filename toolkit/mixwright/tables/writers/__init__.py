@@ -5,7 +5,8 @@ from pathlib import Path
 
 from ...errors import unknown
 from ..layout import Layout
-from . import excel, html, latex, markdown, plain, typst, word
+from . import excel, html, latex, typst, word
+from .text import markdown, plain
 
 PANDOC_TARGETS = ("html", "docx", "latex", "typst", "markdown")
 _RAW = {
@@ -25,8 +26,8 @@ _FILES: dict[str, Callable[[Sequence[Layout]], bytes]] = {
     ".xlsx": excel.file,
     ".tex": _joined(latex.fragment),
     ".html": html.file,
-    ".md": _joined(markdown.fragment),
-    ".txt": _joined(plain.fragment),
+    ".md": _joined(markdown),
+    ".txt": _joined(plain),
 }
 
 
@@ -47,6 +48,6 @@ def raw_block(language: str, content: str) -> str:
 
 def pandoc_block(layout: Layout, target: str) -> str:
     if target == "markdown":
-        return markdown.fragment(layout)
+        return markdown(layout)
     language, fragment = _RAW[target]
     return raw_block(language, fragment(layout))

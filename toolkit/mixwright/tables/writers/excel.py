@@ -6,10 +6,8 @@ from io import BytesIO
 from itertools import accumulate
 from typing import Any
 
-from ...text import columns_of
-from ..cells import MARKS, Cell, Number, Role
-from ..layout import Layout, Strip
-from ..numbers import MINUS, SMALLEST_P
+from ...text import MINUS, SMALLEST_P, columns_of
+from ..layout import MARKS, Cell, Layout, Number, Role, Strip
 
 WIDEST = 45  # Characters.
 _DEFAULTS = {"valign": "top", "font_name": "Arial", "font_size": 10}

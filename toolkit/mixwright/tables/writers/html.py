@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from ...text import markup
-from ..cells import Cell, Run
-from ..fitting import PAGE, SHORT_TEXT, Part, ems, fit
-from ..layout import Layout
+from ..fitting import PAGE, SHORT_TEXT, TablePart, ems, fit
+from ..layout import Cell, Layout, TextRun
 
 # These faces give bold digits the width of plain ones, which keeps the best value in line.
 STYLE = """<style>
@@ -49,7 +48,7 @@ def _unstyled(layout: Layout) -> str:
     )
 
 
-def _part(part: Part) -> str:
+def _part(part: TablePart) -> str:
     layout = part.layout
     size = f"font-size: {part.size * 9.5:g}%; width: {sum(part.widths) / PAGE:.0%}"
     headers = "".join(
@@ -67,7 +66,7 @@ def _part(part: Part) -> str:
 
 
 def _class(numeric: bool, unbroken: bool = False) -> str:
-    names = ["mw-text"] * (not numeric) + ["mw-unbroken"] * unbroken
+    names = [name for name, applies in (("mw-text", not numeric), ("mw-unbroken", unbroken)) if applies]
     return f' class="{" ".join(names)}"' if names else ""
 
 
@@ -92,7 +91,7 @@ def _cell(cell: Cell, numeric: bool) -> str:
     return f"<td{attribute}>{''.join(map(_run, cell.runs))}</td>"
 
 
-def _run(run: Run) -> str:
+def _run(run: TextRun) -> str:
     if run.style == "padding":
         return f'<span data-pad="{markup(run.text)}"></span>'
     return f"<b>{markup(run.text)}</b>" if run.style == "bold" else markup(run.text)

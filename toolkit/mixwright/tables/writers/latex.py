@@ -5,9 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 
 from ...text import is_wide
-from ..cells import Cell, Run
-from ..fitting import PADDING, Part, ems, fit
-from ..layout import Layout
+from ..fitting import PADDING, TablePart, ems, fit
+from ..layout import Cell, Layout, TextRun
 
 WIDER_FACE = 1.1  # Computer Modern against Times.
 # A table that breaks across pages cannot be scaled, so it must fit the article class's 345 points as it is.
@@ -19,19 +18,51 @@ _GREEK = (
 _MATH = {
     **{letter: f"\\{name}" for letter, name in zip(map(chr, range(945, 970)), _GREEK.split(), strict=True)},
     **{letter: f"\\{unicodedata.name(letter).split()[-1].title()}" for letter in "ΓΔΘΞΠΣΥΦΨΩ"},
-    **{"Λ": r"\Lambda", "µ": r"\mu", "ϕ": r"\phi", "ϵ": r"\epsilon", "∆": r"\Delta", "∑": r"\Sigma"},
-    **{"−": "-", "±": r"\pm", "×": r"\times", "·": r"\cdot", "⋅": r"\cdot", "°": r"^\circ", "∞": r"\infty"},
-    **{"≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "√": r"\surd", "∼": r"\sim", "∈": r"\in"},
-    **{"→": r"\rightarrow", "←": r"\leftarrow", "↑": r"\uparrow", "↓": r"\downarrow", "∂": r"\partial"},
-    **{"′": "'", "″": "''", ">": ">", "|": "|", "✓": r"\surd", "∗": "*"},
+    "Λ": r"\Lambda",
+    "µ": r"\mu",
+    "ϕ": r"\phi",
+    "ϵ": r"\epsilon",
+    "∆": r"\Delta",
+    "∑": r"\Sigma",
+    "−": "-",
+    "±": r"\pm",
+    "×": r"\times",
+    "·": r"\cdot",
+    "⋅": r"\cdot",
+    "°": r"^\circ",
+    "∞": r"\infty",
+    "≤": r"\leq",
+    "≥": r"\geq",
+    "≠": r"\neq",
+    "≈": r"\approx",
+    "√": r"\surd",
+    "∼": r"\sim",
+    "∈": r"\in",
+    "→": r"\rightarrow",
+    "←": r"\leftarrow",
+    "↑": r"\uparrow",
+    "↓": r"\downarrow",
+    "∂": r"\partial",
+    "′": "'",
+    "″": "''",
+    ">": ">",
+    "|": "|",
+    "✓": r"\surd",
+    "∗": "*",
     "<": r"\mathord<",  # Straight after its two braces, Quarto would take it for the start of a shortcode.
 }
 _TEXT = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     # Braces keep these from being read as an argument of the \\ before them.
     **{character: f"{{{character}}}" for character in "[]*"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"`": r"\textasciigrave{}", '"': r"\texttt{\char34}", "–": "--{}", "—": "---{}", "\xa0": "~"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "–": "--{}",
+    "—": "---{}",
+    "\xa0": "~",
     **dict.fromkeys("\u2007\u2009\u202f", r"\,"),
     **{character: rf"\ensuremath{{{{{math}}}}}" for character, math in _MATH.items()},
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
@@ -65,7 +96,7 @@ def fragment(layout: Layout) -> str:
     return f"{needs}\n{body}"
 
 
-def _floating(part: Part) -> str:
+def _floating(part: TablePart) -> str:
     layout = part.layout
     lines = [
         r"\begin{table}[htbp]",
@@ -86,7 +117,7 @@ def _floating(part: Part) -> str:
     return "\n".join(lines)
 
 
-def _long(part: Part) -> str:
+def _long(part: TablePart) -> str:
     layout = part.layout
     lines = [
         rf"\begingroup{_type(part)}",
@@ -102,19 +133,19 @@ def _long(part: Part) -> str:
     return "\n".join(lines)
 
 
-def _numbering(part: Part) -> list[str]:
+def _numbering(part: TablePart) -> list[str]:
     """The manuscript numbers the table, unless its number is no plain count, such as S5."""
     number = part.layout.number
     own = [rf"\renewcommand{{\thetable}}{{{escape(number)}}}"] if number and not number.isdigit() else []
     return own + ([r"\addtocounter{table}{-1}"] if part.continued else [])
 
 
-def _caption(part: Part) -> str:
+def _caption(part: TablePart) -> str:
     label = "" if part.continued else rf"\label{{tab:{part.layout.name}}}"
     return rf"\caption{{{escape(part.layout.caption)}}}{label}"
 
 
-def _type(part: Part) -> str:
+def _type(part: TablePart) -> str:
     gap = 2 * PADDING if sum(part.widths) < NARROW_PAGE * 0.9 else PADDING
     return rf"\fontsize{{{part.size}}}{{{part.size + 2}}}\selectfont\setlength{{\tabcolsep}}{{{gap}em}}"
 
@@ -127,7 +158,7 @@ def _columns(layout: Layout) -> str:
     return "".join("c" if strip.numeric else "l" for strip in layout.strips)
 
 
-def _wrapped(text: str, width: float, part: Part, centred: bool, position: str = "t") -> str:
+def _wrapped(text: str, width: float, part: TablePart, centred: bool, position: str = "t") -> str:
     room = width - 2 * PADDING * part.size
     if ems(text) * part.size <= room + 0.01:
         return escape(text)
@@ -141,7 +172,7 @@ def _line(fields: Iterable[str]) -> str:
     return " & ".join(fields) + r" \\"
 
 
-def _head(part: Part) -> list[str]:
+def _head(part: TablePart) -> list[str]:
     spanners, lines = part.layout.spanners, [r"\toprule"]
     if spanners:
         spans = [(text, count, sum(part.widths[first : first + count])) for text, first, count in spanners]
@@ -159,7 +190,7 @@ def _head(part: Part) -> list[str]:
     ]
 
 
-def _body(part: Part) -> list[str]:
+def _body(part: TablePart) -> list[str]:
     lines, strips = [], part.layout.strips
     indent = r"\enspace " if part.layout.headings else ""
     for row in part.layout.rows:
@@ -172,11 +203,11 @@ def _body(part: Part) -> list[str]:
     return lines
 
 
-def _cell(cell: Cell, width: float, part: Part, centred: bool) -> str:
+def _cell(cell: Cell, width: float, part: TablePart, centred: bool) -> str:
     return "".join(map(_run, cell.runs)) if cell.numbers else _wrapped(cell.text, width, part, centred)
 
 
-def _run(run: Run) -> str:
+def _run(run: TextRun) -> str:
     # Unlike \textbf, the series b keeps the width of plain digits.
     form = {"plain": "%s", "bold": r"{\fontseries{b}\selectfont %s}", "padding": r"\phantom{%s}"}[run.style]
     return form % escape(run.text)

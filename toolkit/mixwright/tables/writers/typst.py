@@ -3,9 +3,8 @@
 import re
 
 from ...text import printable
-from ..cells import Cell, Run
-from ..fitting import INDENT, PADDING, Part, fit
-from ..layout import Layout
+from ..fitting import INDENT, PADDING, TablePart, fit
+from ..layout import Cell, Layout, TextRun
 
 # Bold digits are wider in most faces, so the best value is set tighter by the difference.
 _BEST = (
@@ -37,7 +36,7 @@ def fragment(layout: Layout) -> str:
     return "\n".join(map(_part, fit(layout)))
 
 
-def _part(part: Part) -> str:
+def _part(part: TablePart) -> str:
     layout = part.layout
     anchor = None if part.continued else layout.anchor
     lines = [
@@ -51,7 +50,7 @@ def _part(part: Part) -> str:
     return "\n".join(lines)
 
 
-def _table(part: Part) -> str:
+def _table(part: TablePart) -> str:
     layout = part.layout
     headers = "".join(
         f"table.cell(align: bottom + {_side(s.numeric)}, {string(s.header)}), " for s in layout.strips
@@ -99,6 +98,6 @@ def _row(row: str | tuple[Cell, ...], layout: Layout) -> str:
     return ", ".join(cells) + ","
 
 
-def _run(run: Run) -> str:
+def _run(run: TextRun) -> str:
     function = {"plain": "", "bold": "best", "padding": "hide"}[run.style]
     return f"#{function}({string(run.text)})"

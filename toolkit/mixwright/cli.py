@@ -1,0 +1,258 @@
+"""The `mixwright` command. Each verb imports what it needs, so that the quick ones start at once."""
+
+import io
+import os
+import sys
+import warnings
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from . import __version__
+from .errors import MixwrightError, quoted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MISTAKE, INTERRUPTED = 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = parser().parse_args(arguments)
+
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A Windows code page has no true minus sign.
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = lambda message, *_: print(f"Note: {message}", file=sys.stderr)
+            return options.carry_out(options) or 0
+    except BrokenPipeError:  # The reader, such as `head`, has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except (MixwrightError, OSError) as error:
+        print(f"mixwright: {error}", file=sys.stderr)
+        return MISTAKE
+    except KeyboardInterrupt:
+        print("\nmixwright: stopped. Earlier results are whole, and finished fits are kept.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def parser() -> ArgumentParser:
+    top = ArgumentParser(
+        prog="mixwright",
+        description="From a table of lab runs to honest models, explanations, recipes and a report.",
+        epilog="To begin: mixwright init --example slump, then mixwright run study.toml --out results",
+    )
+    top.add_argument("--version", action="version", version=f"mixwright {__version__}")
+    verbs = top.add_subparsers(dest="verb", metavar="VERB", required=True)
+    for add in (_init, _describe, _run, _predict, _confirm, _audit):
+        add(verbs)
+    return top
+
+
+def _verb(
+    verbs: Any, function: Callable[[Namespace], int | None], purpose: str, csv: bool = False
+) -> ArgumentParser:
+    verb = verbs.add_parser(
+        function.__name__, help=purpose, description=f"{purpose[0].upper()}{purpose[1:]}."
+    )
+    verb.set_defaults(carry_out=function)
+    if csv:
+        verb.add_argument("--csv", action="store_true", help="print CSV at full precision")
+    return verb
+
+
+def _spelling(verb: ArgumentParser) -> Any:
+    group = verb.add_argument_group("reading the file (needed only where a message asks for it)")
+    group.add_argument("--encoding", help="the text encoding, such as cp1252 or gbk")
+    group.add_argument("--decimal", choices=[".", ","], metavar=".|,", help="the decimal mark")
+    return group
+
+
+def _reading_options(verb: ArgumentParser) -> None:
+    group = _spelling(verb)
+    group.add_argument("--sheet", help="the worksheet of an Excel file")
+    group.add_argument(
+        "--missing",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        help="a marker for no value; may be repeated",
+    )
+
+
+def _init(verbs: Any) -> None:
+    verb = _verb(verbs, init, "write a commented study.toml beside the data")
+    source = verb.add_mutually_exclusive_group(required=True)
+    source.add_argument("data", nargs="?", type=Path, metavar="DATA", help="a CSV, TSV or Excel file")
+    source.add_argument(
+        "--example", metavar="NAME", help="copy a bundled example here: slump, strength or suzuki"
+    )
+    verb.add_argument("--responses", metavar="A,B", help="the measured columns to predict")
+    verb.add_argument(
+        "--like", metavar="PAPER", help="apply a bundled paper's method, or another study file's"
+    )
+    _reading_options(verb)
+
+
+def _describe(verbs: Any) -> None:
+    verb = _verb(verbs, describe, "statistics of any table, and how it was read", csv=True)
+    verb.add_argument("data", type=Path, metavar="DATA", help="a CSV, TSV or Excel file")
+    _reading_options(verb)
+
+
+def _run(verbs: Any) -> None:
+    verb = _verb(verbs, run, "run a study, and write its results, tables, figures and report")
+    verb.add_argument("study", type=Path, metavar="STUDY", help="a study file")
+    verb.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="a new folder, or an earlier run's"
+    )
+    verb.add_argument(
+        "--effort", choices=["quick", "standard", "thorough"], help="default: the study's, or standard"
+    )
+    verb.add_argument("--only", metavar="STAGES", help="some of describe,compare,explain,design")
+    verb.add_argument(
+        "--format", default="html", metavar="FORMATS", help="some of html,docx,pdf, or none (default: html)"
+    )
+    verb.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
+    verb.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to send the work to")
+
+
+def _predict(verbs: Any) -> None:
+    verb = _verb(verbs, predict, "predictions with intervals for new rows", csv=True)
+    verb.add_argument("folder", type=Path, metavar="DIR", help="a results folder")
+    verb.add_argument("new", type=Path, metavar="NEW", help="a table with a column for each factor")
+    verb.add_argument("--model", help="another of the compared models, such as gp")
+    _reading_options(verb)
+
+
+def _confirm(verbs: Any) -> None:
+    verb = _verb(verbs, confirm, "new lab results against what was predicted", csv=True)
+    verb.add_argument("folder", type=Path, metavar="DIR", help="a results folder")
+    verb.add_argument("measured", type=Path, metavar="MEASURED", help="the run's confirm.csv, filled in")
+    choices = ["measured", "predicted"]
+    verb.add_argument(
+        "--denominator", choices=choices, default="measured", help="of the relative error (default: measured)"
+    )
+    verb.add_argument("--out", type=Path, metavar="NEW_DIR", help="also write the table and a figure there")
+    _reading_options(verb)
+
+
+def _audit(verbs: Any) -> None:
+    verb = _verb(
+        verbs, audit, "check printed tables against each other; exits with 1 on a disagreement", csv=True
+    )
+    verb.add_argument("tables", nargs="+", type=Path, metavar="TABLE", help="CSV or Excel files, as printed")
+    _spelling(verb)
+
+
+def init(options: Namespace) -> None:
+    from .studyfile.init import init_example, init_study
+
+    if options.example:
+        if options.responses or options.like:
+            raise MixwrightError(
+                "An example brings its own study. Leave out --responses and --like, or give DATA."
+            )
+        written = init_example(options.example, Path())
+    elif options.responses:
+        written = init_study(
+            options.data, options.responses.split(","), like=options.like, **_reading(options)
+        )
+    else:
+        from .reading.table import read_table
+
+        columns = quoted(read_table(options.data, **_reading(options)).columns, 60)
+        raise MixwrightError(f"Name the measured columns, as in --responses A,B. The table has {columns}.")
+    study = f'"{written.path}"' if " " in str(written.path) else written.path
+    print(
+        *written.notes,
+        f"Wrote {written.path}. Look it over, then: mixwright run {study} --out results",
+        sep="\n",
+    )
+
+
+def describe(options: Namespace) -> None:
+    from .reading.table import read_table
+    from .stats import describe as summarise
+    from .tables.description import summary_table
+
+    reading = read_table(options.data, **_reading(options))
+    summary = summarise(reading.frame)
+    if options.csv:
+        _print_csv(summary)
+    else:
+        print(summary_table(summary))
+    text = [name for name, column in reading.columns.items() if not column.numeric]
+    levels = [f'"{name}" is text, with {reading.frame[name].nunique()} distinct values.' for name in text]
+    notes = (f"- {note}" for note in (*reading.notes, *levels))
+    print("\nHow the file was read:", *notes, sep="\n", file=sys.stderr if options.csv else sys.stdout)
+
+
+def run(options: Namespace) -> None:
+    from .pipeline import run as run_study
+    from .report.source import findings_text
+
+    keys = {"effort": options.effort} if options.effort else {}
+    where = {"jobs": options.jobs, "cluster": options.cluster}
+    results = run_study(
+        options.study, options.out, only=options.only, formats=options.format, **where, **keys
+    )
+    print(findings_text(results.document()))
+    reports = [
+        path for path in sorted(options.out.glob("report.*")) if path.suffix in (".html", ".docx", ".pdf")
+    ]
+    print(f"\nResults, tables and figures: {options.out}", *(f"Report: {path}" for path in reports), sep="\n")
+
+
+def predict(options: Namespace) -> None:
+    from .results import load
+
+    results = load(options.folder)
+    predicted = results.predict(options.new, options.model, **_reading(options))
+    if options.csv:
+        _print_csv(predicted)
+    else:
+        from .tables.designs import prediction_table
+
+        print(prediction_table(results.dataset.spec, predicted, results.comparison.settings.coverage))
+
+
+def confirm(options: Namespace) -> None:
+    from .results import load
+    from .tables.designs import confirmation_table
+
+    results = load(options.folder)
+    confirmed = results.confirm(options.measured, options.denominator, **_reading(options))
+    table = confirmation_table(results.dataset, confirmed)
+    if options.out:
+        from .pipeline import publish_confirmation
+
+        publish_confirmation(results.dataset, confirmed, options.out)
+    if options.csv:
+        _print_csv(confirmed)
+    else:
+        print(table)
+
+
+def audit(options: Namespace) -> int:
+    from .auditing import audit as audit_tables
+    from .tables.audit import audit_table
+
+    findings = audit_tables(*options.tables, encoding=options.encoding, decimal=options.decimal)
+    if options.csv:
+        _print_csv(findings)
+    else:
+        print(audit_table(findings))
+    return int((findings["verdict"] == "disagrees").any())
+
+
+def _reading(options: Namespace) -> dict[str, Any]:
+    return {key: getattr(options, key) for key in ("sheet", "encoding", "decimal", "missing")}
+
+
+def _print_csv(frame: "pd.DataFrame") -> None:
+    from .storage.folder import as_csv
+
+    sys.stdout.write(as_csv(frame))

@@ -1,5 +1,0 @@
-"""The `mixwright` command."""
-
-from .entry import main
-
-__all__ = ["main"]

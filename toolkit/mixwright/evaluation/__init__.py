@@ -1,1 +1,0 @@
-"""Scoring, tuning and choosing models on rows that they never saw."""

@@ -1,1 +1,0 @@
-"""One way to explain each form of model. All of them return credit; see `shapley`."""

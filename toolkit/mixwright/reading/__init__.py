@@ -1,0 +1,1 @@
+"""A lab's file, or a data frame, becomes a table of named columns."""

@@ -1,0 +1,1 @@
+"""Exact SHAP values and interactions of our forms, and of any model that can be called."""

@@ -1,0 +1,14 @@
+"""The stages of a run, in order. To add one, make its folder (see `base`) and list it here."""
+
+from typing import Any
+
+from pydantic import create_model
+
+from ..study.spec import Spec
+from . import compare, describe, design, explain
+
+STAGES = {each.STAGE.name: each.STAGE for each in (describe, compare, explain, design)}
+
+SETTINGS = {stage.settings.table: stage.settings for stage in STAGES.values() if stage.settings}
+_TABLES: dict[str, Any] = {table: (settings, settings()) for table, settings in SETTINGS.items()}
+StudySpec = create_model("StudySpec", __base__=Spec, __module__=__name__, **_TABLES)

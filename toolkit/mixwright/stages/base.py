@@ -1,0 +1,70 @@
+"""What a stage is.
+
+A stage is a folder. Its `__init__.py` declares its settings, its result and its `STAGE`, and imports nothing
+slow, since loading a study or a results folder needs those. `compute.py` has `compute(inputs)`, and
+`section.py` has `section(dataset, result)`. Both are imported on first use.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from importlib import import_module
+from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
+
+from ..frames import StageResult
+from ..study.dataset import Dataset
+from ..study.spec import Effort, Keys, Spec
+from ..workers import Workers
+
+if TYPE_CHECKING:
+    from ..report.document import Section
+
+T = TypeVar("T")
+
+
+def by_effort(quick: T, standard: T, thorough: T) -> dict[Effort, T]:
+    """A default that follows the study's effort."""
+    return {"quick": quick, "standard": standard, "thorough": thorough}
+
+
+class StageSettings(Keys):
+    """A stage's `table` in the study file. The keys in `naming_columns` mean nothing for other data."""
+
+    table: ClassVar[str]
+    naming_columns: ClassVar[tuple[str, ...]] = ()
+
+    @classmethod
+    def of(cls, spec: Spec) -> Self:
+        return getattr(spec, cls.table)
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a stage may use. `results` are those of the stages that it needs, by name."""
+
+    dataset: Dataset
+    results: Mapping[str, Any]
+    workers: Workers
+    estimators: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """`check` finds mistakes in a study before anything is fitted. `why_skipped` is a sentence, or None.
+
+    `uses_aims` says that its numbers depend on goals, limits, constraints and formulas.
+    """
+
+    name: str
+    doing: str
+    result: type[StageResult]
+    settings: type[StageSettings] | None = None
+    needs: tuple[str, ...] = ()
+    uses_aims: bool = False
+    check: Callable[[Dataset], None] = lambda dataset: None
+    why_skipped: Callable[[Inputs], str | None] = lambda inputs: None
+
+    def compute(self, inputs: Inputs) -> StageResult:
+        return import_module(f".{self.name}.compute", __package__).compute(inputs)
+
+    def section(self, dataset: Dataset, result: StageResult) -> "Section":
+        return import_module(f".{self.name}.section", __package__).section(dataset, result)

@@ -1,0 +1,330 @@
+"""Checks of trust. Each passes, fails or does not apply."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+import scipy  # It loads each of its parts on first use, and scipy.stats is slow to load.
+
+from ...arrays import Bools, Floats, Ints
+from ...schema import Schema
+from ...stats.accuracy import scores
+from ...stats.collinearity import FEWEST_VALUES, line_r2
+from ...stats.groups import pure_error
+from ...workers import Workers
+from .cross_validation import FitJob, run_jobs
+from .scoring import ResponseScores
+from .tuning import with_options
+
+# Residual tests run many times in a report, so they ask for stronger evidence than the usual 0.05.
+LEVEL = 0.01
+LEAK_R2 = 0.995  # No setting explains a measurement so well, since a lab's own noise is larger.
+EXACT_R2 = 1 - 1e-14
+LARGEST_GAP = 0.25  # In R². Forests show gaps near 0.2 while they predict well.
+LARGEST_LOSS = 0.2  # In r: twice its standard error at 100 rows.
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`value` is what was found, `limit` what it was held against, and `subject` the factor or model."""
+
+    status: Literal["pass", "fail", "not applicable"]
+    value: float = np.nan
+    limit: float = np.nan
+    subject: str = ""
+
+
+NOT_APPLICABLE = Outcome("not applicable")
+
+
+def outcome(fails: bool | np.bool_, value: float, limit: float, subject: str = "") -> Outcome:
+    if np.isnan(value):
+        return NOT_APPLICABLE
+    return Outcome("fail" if fails else "pass", float(value), float(limit), subject)
+
+
+def beats_mean(skilful: bool, p: float) -> Outcome:
+    return outcome(not skilful, p, 0.05)
+
+
+def shuffled_control(shuffled_r2: float, rows: int) -> Outcome:
+    limit = max(0.05, 6 / rows)  # Chance alone gives a small table an R² of a few times 1/n.
+    return outcome(shuffled_r2 > limit, shuffled_r2, limit)
+
+
+def leaking_factor(X: Floats, y: Floats, schema: Schema) -> Outcome:
+    """A number that alone fixes the response, along a line or any rising or falling curve."""
+    # A designed setting has a few levels. What leaks is another measurement, which has many values.
+    candidates = [j for j in np.flatnonzero(schema.numeric) if len(np.unique(X[:, j])) >= FEWEST_VALUES]
+    if not candidates or len(schema.names) == 1:
+        return NOT_APPLICABLE
+    ranks = scipy.stats.rankdata
+    r2 = [max(line_r2(X[:, j], y), line_r2(ranks(X[:, j]), ranks(y))) for j in candidates]
+    return outcome(max(r2) > LEAK_R2, max(r2), LEAK_R2, schema.names[candidates[int(np.argmax(r2))]])
+
+
+def overfitting(train_r2: float, r2: float) -> Outcome:
+    return outcome(train_r2 - r2 > LARGEST_GAP, train_r2 - r2, LARGEST_GAP)
+
+
+def parameter_count(counts: dict[str, int | None], rows: int) -> Outcome:
+    known = {name: count for name, count in counts.items() if count is not None}
+    if not known:
+        return NOT_APPLICABLE
+    largest = max(known, key=lambda name: known[name])
+    return outcome(known[largest] > rows, known[largest], rows, largest)
+
+
+def tuned_edge(tuned: pd.DataFrame) -> Outcome:
+    """From the searched options of the models in use: model, option, value, at_edge."""
+    if tuned.empty:
+        return NOT_APPLICABLE
+    edges = tuned[tuned["at_edge"].astype(bool)]
+    subject = ", ".join(f"{row.model} {row.option}" for row in edges.itertuples())
+    return outcome(len(edges) > 0, len(edges), 0, subject)
+
+
+def normal_residuals(errors: Floats, groups: Ints) -> Outcome:
+    """Shapiro–Wilk on one row of each group, since the test needs independent rows."""
+    independent = errors[np.unique(groups, return_index=True)[1]][:5000]
+    if len(independent) < 8 or not np.ptp(independent):
+        return NOT_APPLICABLE
+    p = scipy.stats.shapiro(independent / np.ptp(independent)).pvalue
+    return outcome(p < LEVEL, p, LEVEL)
+
+
+def residual_trend(errors: Floats, X: Floats, groups: Ints, schema: Schema) -> Outcome:
+    """Errors that rise, fall or curve along a number, or differ for a level.
+
+    Score tests with a variance summed over groups, and Bonferroni's adjustment.
+    """
+    positions = np.unique(groups, return_inverse=True)[1]
+    tests = []
+    for name, count, x in zip(schema.names, schema.counts, X.T, strict=True):
+        ranks = scipy.stats.rankdata(x) - (len(x) + 1) / 2
+        for term in [x == level for level in range(count)] or [ranks, ranks**2]:
+            sums = np.bincount(positions, (errors - errors.mean()) * (term - term.mean()))
+            if sums.any():
+                tests.append((2 * scipy.stats.norm.sf(abs(sums.sum()) / np.linalg.norm(sums)), name))
+    if not tests or positions.max() < 11:
+        return NOT_APPLICABLE
+    p, name = min(tests)
+    return outcome(p * len(tests) < LEVEL, min(1.0, p * len(tests)), LEVEL, name)
+
+
+def kept_correlations(response: str, measured: pd.DataFrame, predicted: pd.DataFrame) -> Outcome:
+    """Whether the predictions keep each clear correlation (|r| ≥ 0.3) with another response.
+
+    Predictions carry no noise, so a stronger correlation is to be expected and is no fault.
+    """
+    was, now = (frame.corr(min_periods=8)[response].drop(response) for frame in (measured, predicted))
+    lost = (was.abs() - now.fillna(0) * np.sign(was))[was.abs() >= 0.3]
+    if lost.empty:
+        return NOT_APPLICABLE
+    return outcome(lost.max() > LARGEST_LOSS, lost.max(), LARGEST_LOSS, str(lost.idxmax()))
+
+
+def replicate_scatter(rmse: float, X: Floats, y: Floats) -> Outcome:
+    """Fails where the error is over twice the scatter, or so far under it that chance cannot explain it."""
+    sd, df = pure_error(X, y)
+    if df < 3 or not sd > 0:
+        return NOT_APPLICABLE
+    least = np.sqrt(scipy.stats.f.ppf(LEVEL, len(y), df))
+    return outcome(not least <= rmse / sd <= 2, rmse / sd, least if rmse / sd < 1 else 2)
+
+
+def shuffled(y: Floats, groups: Ints, random: np.random.Generator) -> Floats:
+    """Each group gets another group's mean, and its rows get other rows' deviations.
+
+    Replicates stay alike, so folds that split them still score above zero, as they did on the real response.
+    """
+    positions = np.unique(groups, return_inverse=True)[1]
+    means = np.bincount(positions, y) / np.bincount(positions)
+    return random.permutation(means)[positions] + random.permutation(y - means[positions])
+
+
+def control_scores(responses: list[ResponseScores], workers: Workers) -> list[float]:
+    """Each response's out-of-fold R² after shuffling, by its leading model on the first repeat's splits."""
+    batches = [_jobs(scored) for scored in responses]
+    outcomes = iter(run_jobs([job for jobs in batches for job in jobs], workers, "Shuffled control"))
+    results = []
+    for jobs in batches:
+        pairs = np.vstack([np.hstack([job.data.Y, next(outcomes).predicted])[job.split.test] for job in jobs])
+        pairs = pairs[~np.isnan(pairs).any(axis=1)]
+        results.append(scores(pairs[:, 0], pairs[:, 1])["r2"] if len(pairs) else np.nan)
+    return results
+
+
+def _jobs(scored: ResponseScores) -> list[FitJob]:
+    plan, name = scored.plan, next(iter(scored.used_weights))
+    y, random = scored.y.copy(), np.random.default_rng(plan.seed)
+    y[scored.measured] = shuffled(y[scored.measured], plan.true_groups[scored.measured], random)
+    model = with_options(plan.models[name], scored.singles[name].options)
+    return [
+        FitJob(model, replace(plan.data, Y=y[:, None]), split) for split in plan.splits if split.repeat == 1
+    ]
+
+
+@dataclass(frozen=True)
+class CheckInputs:
+    """What the checks of one response look at. `measured` and `predicted` have every response's test rows."""
+
+    scored: ResponseScores
+    measured: pd.DataFrame
+    predicted: pd.DataFrame
+    shuffled_r2: float
+
+    @property
+    def schema(self) -> Schema:
+        return self.scored.plan.data.schema
+
+    @property
+    def X(self) -> Floats:
+        return self.scored.plan.data.X[self.scored.measured]
+
+    @property
+    def y(self) -> Floats:
+        return self.scored.y[self.scored.measured]
+
+    @cached_property
+    def scores(self) -> pd.Series:
+        return self.scored.table.set_index("model").loc[self.scored.used]
+
+    @cached_property
+    def tested(self) -> Bools:
+        return self.scored.out_of_fold.notna().to_numpy()
+
+    @property
+    def groups(self) -> Ints:
+        return self.scored.plan.true_groups[self.tested]
+
+    @property
+    def errors(self) -> Floats:
+        """Zeros for an exact fit, since round-off has no distribution or trend to test."""
+        errors = (self.scored.out_of_fold.to_numpy() - self.scored.y)[self.tested]
+        return errors if self.scores["r2"] < EXACT_R2 else 0 * errors
+
+    @property
+    def parameters(self) -> dict[str, int | None]:
+        return {name: self.scored.singles[name].parameters for name in self.scored.used_weights}
+
+    @property
+    def searched(self) -> pd.DataFrame:
+        tuned, listed = self.scored.tuned, self.scored.plan.settings.tuning == "light"
+        return tuned[:0] if listed else tuned[tuned["model"].isin(self.scored.used_weights)]
+
+
+@dataclass(frozen=True)
+class Check:
+    """`claim` is what a pass means, and `measure` names its number. `fault` and `advice` word a failure.
+
+    A `serious` failure casts doubt on the scores themselves, so the first page repeats it.
+    """
+
+    run: Callable[[CheckInputs], Outcome]
+    claim: str
+    measure: str
+    fault: str
+    advice: str
+    serious: bool = False
+
+
+# The names are stored in checks.csv.
+CHECKS = {
+    "beats_mean": Check(
+        lambda e: beats_mean(e.scores["skilful"], e.scores["p_mean"]),
+        "Better than the mean",
+        "p",
+        "No better than the mean",
+        "The factors do not predict it, or there are too few runs to show that they do. Look for a factor"
+        " that is missing, or add runs.",
+    ),
+    "shuffled_control": Check(
+        lambda e: shuffled_control(e.shuffled_r2, max(1, int(e.tested.sum()))),
+        "No skill on a shuffled response",
+        "R²",
+        "Skill on a shuffled response",
+        "A model scored above zero on values dealt out by chance, so related rows sit on both sides of a "
+        "split. Set group in the study, and keep grouped = true.",
+        serious=True,
+    ),
+    "leaking_factor": Check(
+        lambda e: leaking_factor(e.X, e.y, e.schema),
+        "No factor gives the response away",
+        "r²",
+        "Possible leak",
+        "The factor in brackets alone gives the response almost exactly. If it is measured with the "
+        "response or computed from it, move it to descriptors and run again.",
+        serious=True,
+    ),
+    "overfitting": Check(
+        lambda e: overfitting(e.scores["train_r2"], e.scores["r2"]),
+        "Fits new rows about as well as its own",
+        "R² gap",
+        "Overfitting",
+        "The model fits its own rows much better than new ones. Quote only the scores here, never the fit"
+        " to all rows, and read fine detail in its explanations as noise. More runs would help most.",
+    ),
+    "parameter_count": Check(
+        lambda e: parameter_count(e.parameters, len(e.y)),
+        "Fewer parameters than rows",
+        "parameters",
+        "More parameters than rows",
+        "The data alone do not fix such a model, so it may change with the seed. Prefer a smaller one if "
+        "it scores as well.",
+    ),
+    "tuned_edge": Check(
+        lambda e: tuned_edge(e.searched),
+        "Tuned values inside their ranges",
+        "at an edge",
+        "A tuned value at the edge of its range",
+        "A better value may lie beyond it. Try one under [compare.options].",
+    ),
+    "normal_residuals": Check(
+        lambda e: normal_residuals(e.errors, e.groups),
+        "Errors are normal",
+        "p",
+        "Errors that are not normal",
+        "A few large errors, or a floor or ceiling, can cause this. The intervals here do not assume "
+        "normality; use them and the percentile errors rather than a multiple of the RMSE, and look at "
+        "the worst rows in predictions.csv.",
+    ),
+    "residual_trend": Check(
+        lambda e: residual_trend(e.errors, e.scored.plan.data.X[e.tested], e.groups, e.schema),
+        "Errors follow no factor",
+        "p",
+        "Errors that follow a factor",
+        'The model misses part of the effect of the factor in brackets. Try effort = "thorough", or add '
+        "runs along that factor.",
+    ),
+    "kept_correlations": Check(
+        lambda e: kept_correlations(e.scored.response, e.measured, e.predicted),
+        "Keeps correlations between responses",
+        "loss in r",
+        "A lost correlation",
+        "The predictions are less closely tied to the response in brackets than the measurements are, so "
+        "something outside the factors moves both. Recipes that trade one against the other may be too "
+        "hopeful.",
+    ),
+    "replicate_scatter": Check(
+        lambda e: replicate_scatter(e.scores["rmse"], e.X, e.y),
+        "Error close to replicate scatter",
+        "RMSE ÷ SD",
+        "Error out of step with replicate scatter",
+        "Above twice the scatter, new settings will help more than replicates, and a factor may be "
+        "missing. Below the scatter, the score is too good to be true: look for a leak, or for rows that "
+        "only seem to be replicates.",
+    ),
+}
+
+
+def run_checks(responses: list[ResponseScores], workers: Workers) -> Iterator[dict[str, Any]]:
+    predicted = pd.DataFrame({scored.response: scored.out_of_fold for scored in responses})
+    measured = pd.DataFrame({scored.response: scored.y for scored in responses}).where(predicted.notna())
+    for scored, control in zip(responses, control_scores(responses, workers), strict=True):
+        inputs = CheckInputs(scored, measured, predicted, control)
+        for name, check in CHECKS.items():
+            yield {"response": scored.response, "check": name, **asdict(check.run(inputs))}

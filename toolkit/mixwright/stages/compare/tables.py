@@ -1,0 +1,191 @@
+"""Tables of model scores, tests, tuning and checks."""
+
+import pandas as pd
+
+from ...models import label
+from ...study.spec import Spec
+from ...tables.layout import Column
+from ...tables.table import Table
+from ...text import number, p_value, percent
+from . import Comparison
+from .checks import CHECKS
+from .methods import TUNING, protocol_note, sample_note
+
+MODEL = Column("model", "Model", kind="text")
+
+
+def _named(frame: pd.DataFrame, spec: Spec) -> pd.DataFrame:
+    return frame.assign(response=frame["response"].map(spec.heading), model=frame["model"].map(label))
+
+
+def _error(key: str, header: str, spread: bool = True, spanner: str = "") -> Column:
+    return Column(
+        key, header, scale="group", spread=f"{key}_sd" if spread else None, best="min", spanner=spanner
+    )
+
+
+def _spread_note(result: Comparison) -> str:
+    return " After ± is the SD over single folds." if len(result.splits) > 1 else ""
+
+
+def scores_table(spec: Spec, result: Comparison) -> Table:
+    metrics, spread = result.metrics, len(result.splits) > 1
+    alike = {(row.response, row.model) for row in like_the_best(result).itertuples()}
+    frame = _named(metrics, spec)
+    frame["model"] += [
+        " †" if key in alike else "" for key in zip(metrics["response"], metrics["model"], strict=True)
+    ]
+    columns = [
+        MODEL,
+        Column("r2", "R²", decimals=3, spread="r2_sd" if spread else None, best="max"),
+        _error("rmse", "RMSE", spread),
+        _error("mae", "MAE", spread),
+        Column("mape", "MAPE", "%", decimals=1, best="min", missing="undefined"),
+        Column("bias", "Bias", scale="group"),
+    ]
+    note = (
+        f"{sample_note(spec, metrics)} {protocol_note(result)}{_spread_note(result)} The best value is in "
+        "bold."
+    )
+    note += " † Cannot be told apart from the lowest RMSE (Holm-adjusted p ≥ 0.05)." if alike else ""
+    note += " Bias is predicted − measured. MAPE divides by the measured value"
+    note += ", and is undefined where one is zero." if metrics["mape"].isna().any() else "."
+    return Table(
+        "scores", "Accuracy of each model on rows it was not fitted to", frame, columns, note, "response"
+    )
+
+
+def against_the_best(result: Comparison) -> pd.DataFrame:
+    """The pairwise tests that involve each response's lowest RMSE: response, best, model and the test."""
+    best = result.metrics.loc[result.metrics.groupby("response", sort=False)["rmse"].idxmin()]
+    pairs = result.pairwise.merge(best[["response", "model"]].rename(columns={"model": "best"}))
+    ahead = pairs[pairs["first"] == pairs["best"]].assign(
+        model=lambda f: f["second"], difference=lambda f: -f["difference"]
+    )
+    behind = pairs[pairs["second"] == pairs["best"]].assign(model=lambda f: f["first"])
+    return pd.concat([ahead, behind]).sort_index()
+
+
+def like_the_best(result: Comparison) -> pd.DataFrame:
+    pairs = against_the_best(result)
+    return pairs[~(pairs["p_holm"] < 0.05)]
+
+
+def pairwise_table(spec: Spec, result: Comparison) -> Table:
+    frame = _named(against_the_best(result), spec).assign(
+        best=lambda f: f["best"].map(label), t=lambda f: f["t"].abs()
+    )
+    frame["response"] += ", against " + frame["best"]
+    columns = [
+        MODEL,
+        Column("difference", "RMSE above the lowest", scale="group"),
+        Column("t", "|t|", decimals=2),
+        Column("p", "Raw", kind="p", spanner="p"),
+        Column("p_holm", "Holm", kind="p", spanner="p"),
+    ]
+    test = (
+        f"Corrected resampled t-test on the RMSEs of {len(result.splits)} splits"
+        if len(result.splits) > 1
+        else "Paired t-test on the squared errors of the test groups"
+    )
+    note = f"{sample_note(spec, result.metrics)} {test}; Holm's adjustment is over all pairs of a response."
+    return Table(
+        "model-tests", "Each model against the one with the lowest RMSE", frame, columns, note, "response"
+    )
+
+
+def errors_table(spec: Spec, result: Comparison) -> Table:
+    frame = _named(result.metrics, spec).assign(coverage=lambda f: 100 * f["coverage"])
+    spread, interval = len(result.splits) > 1, f"{percent(result.settings.coverage)} interval"
+    percentiles = {"p50": "P50", "p90": "P90", "p95": "P95", "max": "Max"}
+    columns = [
+        MODEL,
+        *(_error(key, header, spread, "Absolute error") for key, header in percentiles.items()),
+        Column("half_width", "Half-width", scale="group", spanner=interval),
+        Column("coverage", "Held", "%", decimals=0, spanner=interval),
+    ]
+    note = (
+        f"{sample_note(spec, result.metrics)} {protocol_note(result)}{_spread_note(result)} Percentiles "
+        "interpolate linearly. The interval is that for a row close to the studied ones. Held is the share "
+        "of test rows inside intervals that were calibrated without them."
+    )
+    return Table("errors", "Percentile errors and prediction intervals", frame, columns, note, "response")
+
+
+def tuning_table(spec: Spec, result: Comparison) -> Table:
+    frame = _named(result.tuning, spec).assign(tuning=lambda f: f["tuning"].map(TUNING))
+    spread = len(result.splits) > 1
+    columns = [
+        MODEL,
+        Column("tuning", "Tuning", kind="text"),
+        Column("r2", "R²", decimals=3, spread="r2_sd" if spread else None, best="max"),
+        _error("rmse", "RMSE", spread),
+        Column("fits", "Fits", kind="count"),
+        Column("seconds", "Time", "s", decimals=1),
+    ]
+    note = (
+        f"{sample_note(spec, result.metrics)} {protocol_note(result, list(result.tuning['tuning'].unique()))}"
+        f"{_spread_note(result)} Fits and time are for all splits and the final model, on one core."
+    )
+    return Table("tuning", "Ways of tuning compared", frame, columns, note, "response")
+
+
+def tuned_table(spec: Spec, result: Comparison) -> Table:
+    tuned = result.tuned
+    text = [f"{row.option} = {number(row.value)}{' ‡' if row.at_edge else ''}" for row in tuned.itertuples()]
+    joined = tuned.assign(options=text).groupby(["response", "model"], sort=False)["options"].agg("; ".join)
+    note = "Chosen on all rows, for the final models."
+    note += "" if not tuned["at_edge"].any() else " ‡ At the edge of the range that was searched."
+    columns = [MODEL, Column("options", "Options", kind="text")]
+    return Table("tuned", "Tuned options", _named(joined.reset_index(), spec), columns, note, "response")
+
+
+def checks_table(spec: Spec, result: Comparison) -> Table:
+    checks = result.checks
+    cells = checks.assign(cell=[_outcome(row.check, row.status, row.value) for row in checks.itertuples()])
+    wide = cells.pivot(index="check", columns="response", values="cell").reindex(list(CHECKS))
+    responses = list(checks["response"].unique())
+    frame = pd.DataFrame({f"r{k}": wide[response].to_numpy() for k, response in enumerate(responses)})
+    frame["check"] = [f"{check.claim} ({check.measure})" for check in CHECKS.values()]
+    columns = [Column(f"r{k}", spec.label(response), kind="text") for k, response in enumerate(responses)]
+    note = (
+        f"{sample_note(spec, result.metrics)} For the model in use. A dash marks a check that does not "
+        "apply. The limits are p < 0.05 (one-sided, a single planned test) against the mean, p ≥ 0.01 for "
+        "the errors, and as listed in checks.csv for the rest."
+    )
+    return Table("checks", "Checks of trust", frame, [Column("check", "Check", kind="text"), *columns], note)
+
+
+def _outcome(check: str, status: str, value: float) -> str:
+    if status == "not applicable":
+        return "–"
+    measure = CHECKS[check].measure
+    shown = (
+        p_value(value)
+        if measure == "p"
+        else number(value, 0 if measure in ("parameters", "at an edge") else 2)
+    )
+    return f"{'pass' if status == 'pass' else 'FAIL'} ({shown})"
+
+
+def left_out_table(spec: Spec, left_out: pd.DataFrame) -> Table:
+    grouped = left_out.groupby(["response", "reason"], sort=False)["row"]
+    frame = grouped.agg(count="size", rows=_first_rows).reset_index()
+    columns = [
+        Column("response", "Response", kind="text"),
+        Column("reason", "Reason", kind="text"),
+        Column("count", "Count", kind="count"),
+        Column("rows", "Data rows", kind="text"),
+    ]
+    frame["response"] = frame["response"].map(spec.label)
+    return Table(
+        "left-out",
+        "Rows that a response's models could not use",
+        frame,
+        columns,
+        "All are listed in left_out.csv.",
+    )
+
+
+def _first_rows(rows: pd.Series) -> str:
+    return ", ".join(map(str, rows.iloc[:6])) + (", …" if len(rows) > 6 else "")

@@ -1,0 +1,68 @@
+"""Summary statistics, correlations, principal components, replicates and response surfaces of a study."""
+
+import numpy as np
+import pandas as pd
+
+from ...schema import Sample
+from ...stats.components import components_of, varying_rows
+from ...stats.groups import pure_error, settings_of
+from ...stats.pairs import pair_table
+from ...stats.summary import describe, level_counts
+from ...stats.surface import Row, fit_surface, variance_inflation
+from ...study.dataset import Dataset
+from ..base import Inputs
+from . import Description
+
+
+def compute(inputs: Inputs) -> Description:
+    return describe_study(inputs.dataset)
+
+
+def describe_study(dataset: Dataset) -> Description:
+    spec, schema = dataset.spec, dataset.schema
+    frame = dataset.frame[list({**spec.factors, **spec.descriptors, **spec.responses})]
+    numbers = frame.select_dtypes("number")
+    samples = {response: dataset.sample(response) for response in spec.responses}
+    surfaces = {name: fit for name, sample in samples.items() if (fit := fit_surface(sample, schema))}
+    pca, loadings, pca_rows = _components(numbers.filter(list(spec.responses)))
+    factor_pca, factor_loadings, factor_pca_rows = _components(numbers.filter(list(spec.factors)))
+    replicates = {name: _replicates(sample) for name, sample in samples.items()}
+    return Description(
+        summary=describe(numbers),
+        levels=level_counts(frame),
+        correlations=pair_table(numbers, dataset.groups.to_numpy()),
+        pca=pca,
+        loadings=loadings,
+        factor_pca=factor_pca,
+        factor_loadings=factor_loadings,
+        inflation=variance_inflation(dataset.complete, schema),
+        replicates=_by_response(replicates),
+        surfaces=_by_response({name: [surface.fit] for name, surface in surfaces.items()}),
+        anova=_by_response({name: surface.anova for name, surface in surfaces.items()}),
+        coefficients=_by_response({name: fit.coefficients for name, fit in surfaces.items()}),
+        pca_rows=pca_rows,
+        factor_pca_rows=factor_pca_rows,
+        implied={name: surface.implied for name, surface in surfaces.items()},
+    )
+
+
+def _components(numbers: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    usable = varying_rows(numbers)
+    if usable.shape[1] < 2 or len(usable) < 3:
+        return [], [], 0
+    result = components_of(usable)
+    return result.components, result.loadings, len(usable)
+
+
+def _replicates(sample: Sample) -> list[Row]:
+    """The repeated settings and their rows, the pure error, and the best R² that it leaves to a model."""
+    sd, df = pure_error(sample.X, sample.y)
+    if not df:
+        return []
+    repeated = int(np.sum(np.bincount(settings_of(sample.X)) > 1))
+    ceiling = max(0.0, 1 - sd**2 / sample.y.var(ddof=1)) if np.ptp(sample.y) else np.nan
+    return [(repeated, repeated + df, df, sd, ceiling)]
+
+
+def _by_response(rows: dict[str, list[Row]]) -> list[Row]:
+    return [(response, *row) for response, own in rows.items() for row in own]

@@ -1,0 +1,84 @@
+"""A sheet of the chosen recipes for the lab, and what came back against what was predicted."""
+
+from os import PathLike
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...errors import MixwrightError, quoted, unknown
+from ...frames import interval_columns
+from ...models.fitted import Predictor
+from ...search.tradeoffs import chosen_rows
+from ...study.dataset import Dataset, new_rows
+from . import Designs, DesignSettings
+
+
+def lab_sheet(dataset: Dataset, designs: Designs) -> pd.DataFrame:
+    """A row for each replicate of each chosen recipe, with a blank cell for each response.
+
+    It shows no prediction, so that none can sway a measurement.
+    """
+    spec, chosen = dataset.spec, chosen_rows(designs.designs)
+    rows = chosen.loc[chosen.index.repeat(DesignSettings.of(spec).replicates), ["role", *spec.factors]]
+    return rows.reset_index(drop=True).reindex(columns=[*rows.columns, *spec.responses])
+
+
+def confirm(
+    dataset: Dataset,
+    predictor: Predictor,
+    measured: str | PathLike[str] | pd.DataFrame,
+    denominator: str = "measured",
+    **reading: Any,
+) -> pd.DataFrame:
+    """A row for each recipe and measured response. Rows with the same factor values are one recipe.
+
+    The predictions are for the values in the sheet, so a recipe that the lab had to alter is judged as made.
+    `error` is predicted − mean, and `relative_error` is its size over that of the `denominator`. `inside` is
+    for the mean, and `n_inside` counts the single replicates within the interval.
+    """
+    if denominator not in ("measured", "predicted"):
+        raise unknown("denominator", denominator, ["measured", "predicted"])
+    factors, responses = list(dataset.spec.factors), list(predictor.models)
+    labelled = "role" not in [*factors, *dataset.spec.responses]
+    sheet = _filled(
+        new_rows(measured, dataset, factors, [*responses, "role"] if labelled else responses, **reading),
+        factors,
+        responses,
+    )
+    recipe = sheet.groupby(factors, sort=False, observed=True).ngroup() + 1
+    predicted = predictor.table(dataset.schema.codes(sheet)).set_axis(sheet.index)
+    roles = sheet["role"].astype("string").fillna("") if labelled and "role" in sheet else ""
+    rows = pd.DataFrame({"recipe": recipe, "role": roles, "extrapolated": predicted["extrapolated"]})
+    parts = [_compared(name, rows, sheet[name], predicted) for name in responses if name in sheet]
+    frame = pd.concat(parts, ignore_index=True)
+    frame["error"] = frame["predicted"] - frame["mean"]
+    size = frame["mean" if denominator == "measured" else "predicted"].abs()
+    frame["relative_error"] = frame["error"].abs() / size.replace(0, np.nan)
+    inside = frame["mean"].between(frame["low"], frame["high"])
+    return frame.assign(denominator=denominator, coverage=predictor.coverage, inside=inside)
+
+
+def _filled(sheet: pd.DataFrame, factors: list[str], responses: list[str]) -> pd.DataFrame:
+    """The rows that hold a measurement."""
+    sheet = sheet.set_axis(range(1, len(sheet) + 1))
+    sheet = sheet[sheet.filter(responses).notna().any(axis=1)]
+    if sheet.empty:
+        raise MixwrightError(f"The sheet holds no measurement. Fill in at least one of {quoted(responses)}.")
+    for row, gaps in sheet[factors].isna().iterrows():
+        if gaps.any():
+            raise MixwrightError(
+                f'Row {row} of the sheet has a measurement but no "{gaps.idxmax()}". Fill it in.'
+            )
+    return sheet
+
+
+def _compared(response: str, rows: pd.DataFrame, values: pd.Series, predicted: pd.DataFrame) -> pd.DataFrame:
+    low, high = (predicted[end] for end in interval_columns(response))
+    rows = rows.assign(response=response, predicted=predicted[response], low=low, high=high, value=values)
+    recipes = rows.assign(within=values.between(low, high)).dropna(subset="value").groupby("recipe")
+    shared = recipes[["role", "response", "predicted", "low", "high", "extrapolated"]].first()
+    summary = recipes.agg(
+        mean=("value", "mean"), sd=("value", "std"), n=("value", "size"), n_inside=("within", "sum")
+    )
+    return shared.join(summary).astype({"role": str}).reset_index()

@@ -1,0 +1,254 @@
+"""The report's account of what drives each response."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import pandas as pd
+
+from ...figures import explanation as figures
+from ...figures import shap_values
+from ...figures.style import Plot
+from ...frames import matching
+from ...report.document import Block, Bullets, Heading, Inline, Paragraph, Ref, Section, Strong, paragraph
+from ...shap.values import LEVEL, Explanations, ShapValues
+from ...study.dataset import Dataset
+from ...tables import explanation as tables
+from ...tables.explanation import caution, provenance
+from ...text import listed, number, percent
+from . import ExplainSettings
+
+TITLE = "What drives the responses"
+
+MOST_DRIVERS = 3
+LEAST_DRIVER = 0.25  # Relative to the top factor's importance.
+STEADY_TREND = 0.7  # The rank correlation from which a factor is said to raise or lower a response.
+NOTABLE_INTERACTION = 0.2  # Relative to the top factor's importance.
+
+PANEL_ROWS = 4  # More would not fit a page.
+NO_INTERACTION = 1e-6  # Relative to the top factor's importance: rounding error.
+
+
+def section(dataset: Dataset, result: Explanations) -> Section:
+    """A response whose model was not shown to beat the mean gets a sentence, and no table or figure."""
+    if not result.responses:
+        return Section(TITLE, [], [paragraph("No response has a model to explain.")], [])
+    shown = [name for name in result.responses if name not in result.unskilful]
+    findings = Bullets([finding(dataset, result, name) for name in result.responses])
+    blocks = [*_left_out(dataset, result), *_erratic(dataset, result, shown)]
+    blocks += body(Subject(dataset, result, shown)) if shown else []
+    return Section(
+        TITLE, [Heading(TITLE), findings], blocks, [paragraph(" ".join(_methods(dataset, result)))]
+    )
+
+
+def _left_out(dataset: Dataset, result: Explanations) -> Iterator[Block]:
+    if weak := listed(map(dataset.spec.label, result.unskilful)):
+        yield paragraph(f"Nothing is shown for {weak}, where no model was shown to beat the mean.")
+
+
+def _erratic(dataset: Dataset, result: Explanations, names: list[str]) -> Iterator[Block]:
+    erratic = [name for name in names if result.how(name).erratic]
+    swings = (f"{dataset.spec.label(name)} ({number(result.how(name).swing, 1)} times)" for name in erratic)
+    if erratic:
+        yield paragraph(
+            "SHAP values mix the factors of different rows. On such rows, the predictions of the model in "
+            f"use spread far more widely than the measurements for {listed(swings)}, so its own SHAP values "
+            "may say little about the data. Without compare.use, a steady model is chosen."
+        )
+
+
+def _methods(dataset: Dataset, result: Explanations) -> Iterator[str]:
+    how, resamples = result.explained_models, ExplainSettings.of(dataset.spec).bootstrap
+    yield (
+        "SHAP values are interventional, for models fitted to all rows: a factor that is left out of a "
+        "coalition takes its value from each background row in turn. A category counts as one factor."
+    )
+    yield provenance(how)
+    if (how[["rows", "background"]].min(axis=1) < how.available).any():
+        yield (
+            f"Each subset of rows is the one, of many random draws (seed {dataset.spec.seed}), whose factor "
+            "means were nearest the whole table's."
+        )
+    if not how.exact.all():
+        yield "Sampled values average over random orders of the factors and their reverses."
+    yield (
+        "A pair's interaction value is half of its Shapley interaction index, and the main effect is what "
+        f"remains of the SHAP value. The {percent(LEVEL)} intervals of importance are percentiles of "
+        f"{resamples:,} bootstrap resamples of whole groups. They cover the choice of "
+        "explained rows, and not the uncertainty of the model."
+    )
+
+
+def finding(dataset: Dataset, result: Explanations, response: str) -> Paragraph:
+    name, drivers = Strong(dataset.spec.label(response)), _drivers(result, response)
+    if response in result.unskilful or drivers.empty:
+        return paragraph(name, ": no drivers are named, because its model was not shown to beat the mean.")
+    shares = [percent(share) for share in drivers.share]
+    shares[0] += " of the total importance"
+    named = (
+        f"{dataset.spec.label(own)} ({share})" for own, share in zip(drivers.factor, shares, strict=True)
+    )
+    sentences = [
+        f" depends most on {listed(named)}.",
+        _directions(dataset, drivers),
+        _interaction(dataset, result, response),
+        _dissent(result, response, drivers.factor.iloc[0]),
+        caution(dataset, result, [response]),
+    ]
+    return paragraph(name, "".join(sentences))
+
+
+def _drivers(result: Explanations, response: str) -> pd.DataFrame:
+    ranked = matching(result.shap_importance, response=response, model=result.how(response).model)
+    return ranked[ranked.importance > LEAST_DRIVER * ranked.importance.max()].head(MOST_DRIVERS)
+
+
+def _directions(dataset: Dataset, drivers: pd.DataFrame) -> str:
+    labels, category = drivers.factor.map(dataset.spec.label), drivers.factor.isin(dataset.schema.levels)
+    kinds = {
+        "rises with": labels[drivers.trend >= STEADY_TREND],
+        "falls with": labels[drivers.trend <= -STEADY_TREND],
+        "is highest with": (labels + " " + drivers.highest)[category],
+        "has no single trend in": labels[~category & ~(drivers.trend.abs() >= STEADY_TREND)],
+    }
+    *first, last = (f"{verb} {listed(names)}" for verb, names in kinds.items() if len(names))
+    clauses = f"{', '.join(first)}, and {last}" if first else last
+    return f" In the model it {clauses.removesuffix('.')}."
+
+
+def _interaction(dataset: Dataset, result: Explanations, response: str) -> str:
+    pairs = matching(result.interaction_strengths, response=response)
+    if not (pairs.relative >= NOTABLE_INTERACTION).any():
+        return ""
+    return f" {listed(pairs[['factor', 'partner']].iloc[0].map(dataset.spec.label))} interact most."
+
+
+def _dissent(result: Explanations, response: str, first: str) -> str:
+    others = matching(result.explained_models, response=response, in_use=False, erratic=False).model
+    table = matching(result.shap_importance, response=response)
+    table = table[table.model.isin(others)].set_index("model")
+    # A near tie is no disagreement: another factor must lie above this one's whole interval.
+    differing = table.importance.groupby("model").max().gt(matching(table, factor=first).high)
+    return " Most of the other models put another factor first." if differing.mean() > 0.5 else ""
+
+
+@dataclass(frozen=True)
+class Subject:
+    """The responses that are shown. A figure of more than `size` of them continues in another."""
+
+    dataset: Dataset
+    result: Explanations
+    names: list[str]
+
+    @property
+    def thorough(self) -> bool:
+        return self.dataset.spec.effort == "thorough"
+
+    @cached_property
+    def explanations(self) -> dict[str, ShapValues]:
+        rebuilt = partial(self.result.shap_values, self.dataset)
+        return {name: rebuilt(name) for name in self.names}
+
+    def staged(self, builder: Callable[..., Plot], size: int = PANEL_ROWS) -> list[Plot]:
+        """From a builder of figures.explanation."""
+        pages = [self.names[start : start + size] for start in range(0, len(self.names), size)]
+        plots = [builder(self.dataset, self.result, names) for names in pages]
+        return [replace(plot, name=f"{plot.name}-{k + 1}") if k else plot for k, plot in enumerate(plots)]
+
+    def drawn(self, builder: Callable[..., Plot], size: int = PANEL_ROWS) -> list[Plot]:
+        """From a builder of figures.shap_values."""
+
+        def cautioned(dataset: Dataset, result: Explanations, names: list[str]) -> Plot:
+            plot = builder([self.explanations[name] for name in names])
+            return replace(plot, caption=plot.caption + caution(dataset, result, names))
+
+        return self.staged(cautioned, size)
+
+
+def body(subject: Subject) -> Iterator[Block]:
+    yield Heading("Importance")
+    yield from _importance(subject)
+    yield Heading("Effects and interactions")
+    yield from _effects(subject)
+    yield from _interactions(subject)
+    yield from _maps(subject)
+
+
+def _importance(subject: Subject) -> Iterator[Block]:
+    table = tables.importance_table(subject.dataset, subject.result, subject.names)
+    others = tables.other_importance_table(subject.dataset, subject.result, subject.names)
+    bars, swarms = subject.staged(figures.importance_plot), subject.drawn(shap_values.beeswarm)
+    yield paragraph(
+        "A SHAP value is how far one factor moves one row's prediction from the average prediction. ",
+        *(Ref(table), " and ", *_refs(bars), " rank the factors by its mean size, "),
+        *(*_refs(swarms), " shows each row, and ", Ref(others), " gives two other measures. "),
+        "All of them describe models and not causes: where factors vary together in the data, equally good "
+        "models can share the credit differently.",
+    )
+    yield table
+    yield from (*bars, *swarms)
+    yield others
+
+
+def _effects(subject: Subject) -> Iterator[Block]:
+    asked = ExplainSettings.of(subject.dataset.spec).dependence
+    count = len(asked) if asked else 3
+    size = PANEL_ROWS if count <= 3 else 1
+    scatters = subject.drawn(partial(shap_values.dependence, factors=asked), size)
+    curves = subject.staged(partial(figures.partial_dependence_plot, top=count), size)
+    yield paragraph(
+        *_refs(scatters),
+        " shows the shape of each effect row by row; vertical scatter at one value comes from interactions. ",
+        *(*_refs(curves), " shows the average effect."),
+    )
+    yield from (*scatters, *curves)
+    if subject.thorough:
+        yield from _introduced(subject.drawn(shap_values.waterfall, 3), " takes a typical prediction apart.")
+
+
+def _interactions(subject: Subject) -> Iterator[Block]:
+    dataset, result = subject.dataset, subject.result
+    strengths = {
+        name: matching(result.interaction_strengths, response=name).relative for name in subject.names
+    }
+    names = [name for name, own in strengths.items() if (own > NO_INTERACTION).any()]
+    additive = listed(dataset.spec.label(name) for name in subject.names if name not in names)
+    if additive and len(dataset.spec.factors) > 1:
+        yield paragraph(f"In the model of {additive}, no factors interact.")
+    if names:
+        table = tables.interaction_table(dataset, result, names)
+        yield paragraph(
+            Ref(table), " lists the pairs whose joint effect is farthest from the sum of their own."
+        )
+        yield table
+    if subject.thorough:
+        drawn = replace(subject, names=names).drawn
+        yield from _introduced(drawn(shap_values.interaction_summary, 3), " shows them row by row.")
+        yield from _introduced(drawn(shap_values.interaction_dependence), " shows their shapes.")
+
+
+def _maps(subject: Subject) -> Iterator[Block]:
+    maps = subject.result.surface_maps
+    size = max(1, 9 // len(ExplainSettings.of(subject.dataset.spec).surfaces or [None]))
+    kinds = [
+        (figures.surface_plot, maps, " maps the predictions over two factors, with the others held fixed."),
+        (figures.ensemble_sd_plot, maps.dropna(subset="sd"), " maps how far an ensemble's members disagree."),
+    ]
+    if subject.thorough:
+        kinds.append((figures.pair_dependence_plot, maps, " averages over the other factors instead."))
+    for builder, frame, sentence in kinds:
+        mapped = replace(subject, names=[name for name in subject.names if name in set(frame.response)])
+        yield from _introduced(mapped.staged(builder, size), sentence)
+
+
+def _introduced(plots: list[Plot], sentence: str) -> list[Block]:
+    return [paragraph(*_refs(plots), sentence), *plots] if plots else []
+
+
+def _refs(plots: list[Plot]) -> list[Inline]:
+    """The first figure, and in brackets those that continue it."""
+    rest: list[Inline] = []
+    for plot in plots[1:]:
+        rest += [", " if rest else " (with ", Ref(plot)]
+    return [Ref(plots[0]), *rest, ")"] if rest else [Ref(plots[0])]

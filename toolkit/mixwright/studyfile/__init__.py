@@ -1,0 +1,1 @@
+"""Study files: loading one, and writing a first one from guesses."""
