@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -14,6 +14,8 @@ from ..schema import Schema
 Effort = Literal["quick", "standard", "thorough"]
 Goal = Literal["max", "min"] | float
 
+AnyNumber = Annotated[float, Field(allow_inf_nan=True)]
+
 
 ROLES = ("factors", "responses", "descriptors")
 
@@ -21,7 +23,7 @@ ROLES = ("factors", "responses", "descriptors")
 class Keys(BaseModel):
     """A table of the study file. A misspelt key is an error, never ignored."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, ser_json_inf_nan="strings")
 
 
 class Formula(Keys):
@@ -43,11 +45,16 @@ class Variable(Keys):
 
 
 class Response(Variable):
-    """A measured property. `min` and `max` are limits that a recipe must meet."""
+    """A measured property. `min` and `max` are limits that a recipe must meet.
+
+    `range` is what is physically possible, and `transform` the scale on which it is modelled.
+    """
 
     goal: Goal | None = None
     min: float | None = None
     max: float | None = None
+    range: Annotated[list[AnyNumber], Field(min_length=2, max_length=2)] | None = None
+    transform: Literal["auto", "none", "log", "logit"] = "auto"
 
 
 class Factor(Variable):
@@ -81,6 +88,8 @@ class Spec(Keys):
     seed: int = Field(42, ge=0, lt=2**31)
     effort: Effort = "standard"
     group: list[str] = []
+    block: str | None = None
+    accept: dict[str, list[float]] = {}
     descriptors: dict[str, Variable] = {}
     constraints: list[str] = []
     factors: dict[str, Factor]
