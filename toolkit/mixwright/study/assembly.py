@@ -15,19 +15,21 @@ from ..reading.numerals import label_and_unit
 from ..reading.table import RawTable
 from ..stats.collinearity import copies
 from ..stats.groups import alike, joined
-from .dataset import Dataset
+from .dataset import Dataset, Origin
 from .samples import guess_group
 from .spec import ROLES, Factor, Spec, Variable, toml_line
 
 Values = tuple[np.ndarray | pd.Categorical, list[str]]  # With notes.
 
 
-def assembled(spec: Spec, reading: RawTable) -> Dataset:
+def assembled(spec: Spec, reading: RawTable, file: str = "") -> Dataset:
     columns = _columns(spec, reading)
     grouping = [reading.column(name, "group") for name in spec.group]
     found = {name: factor_values(name, factor, columns[name]) for name, factor in spec.factors.items()}
     found |= {name: descriptor_values(columns[name]) for name in spec.descriptors}
     found |= {name: response_values(name, columns[name]) for name in spec.responses}
+    if spec.block is not None:
+        found[spec.block] = _block_values(columns[spec.block], grouping)
     frame = pd.DataFrame({name: values for name, (values, _) in found.items()})
     frame.index = pd.RangeIndex(1, len(frame) + 1, name="row")
     notes = [
@@ -39,15 +41,18 @@ def assembled(spec: Spec, reading: RawTable) -> Dataset:
         *_group_notes(frame, spec, reading),
     ]
     groups = pd.Series(_groups(frame[list(spec.factors)], grouping), frame.index)
-    return Dataset(_completed(spec, columns, frame), frame, groups, tuple(notes))
+    return Dataset(
+        _completed(spec, columns, frame), frame, groups, tuple(notes), origins=(Origin.of(file, columns),)
+    )
 
 
 def _columns(spec: Spec, reading: RawTable) -> dict[str, RawColumn]:
     """The table's column for each of the study's names."""
     columns: dict[str, RawColumn] = {}
     roles: dict[str, str] = {}
-    for role in ROLES:
-        for name in getattr(spec, role):
+    named = {role: list(getattr(spec, role)) for role in ROLES}
+    for role, names in (named | {"block": [] if spec.block is None else [spec.block]}).items():
+        for name in names:
             column = columns[name] = reading.column(name, role)
             if earlier := roles.get(column.name):
                 where = f"twice in {role}" if earlier == role else f"in both {earlier} and {role}"
@@ -75,6 +80,21 @@ def _groups(factors: pd.DataFrame, grouping: list[RawColumn]) -> Ints:
         raise MixwrightError(f"The group column {quoted(empty)} has no values. Fill it, or leave it out.")
     names = pd.DataFrame({column.name: categorical(column)[0] for column in grouping})
     return joined(alike(factors), alike(names))
+
+
+def _block_values(column: RawColumn, grouping: list[RawColumn]) -> Values:
+    if any(column is other for other in grouping):
+        raise MixwrightError(
+            f'Column "{column.name}" is in both group and block. A column has one role; keep one.'
+        )
+    values, notes = categorical(column)
+    subject = f'The block "{column.name}"'
+    refuse_past(
+        MOST_LEVELS, len(values.categories), "levels", subject, "If it names samples, make it the group."
+    )
+    if gaps := int(pd.isna(_present(values, subject)).sum()):
+        notes.append(f"{subject} is missing in {gaps} of {len(values)} rows, which count as one more block.")
+    return values, notes
 
 
 def _constant_notes(frame: pd.DataFrame, spec: Spec) -> list[str]:

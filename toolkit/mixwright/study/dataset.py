@@ -1,7 +1,8 @@
 """A study joined to its checked table, which every stage starts from, and further rows for it."""
 
 import os
-from collections.abc import Iterable, Sequence
+import string
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,14 +11,44 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..errors import MixwrightError, quoted
+from ..reading.cells import shown
 from ..reading.columns import RawColumn
 from ..reading.levels import categorical
 from ..reading.numerals import label_and_unit, typeset
 from ..reading.table import RawTable, read_frame, read_table
 from ..schema import Sample, Schema
 from .spec import Spec
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where the rows of one table stand in the user's file, in a form that is cheap to send to a worker.
+
+    A cell's place is its column's prefix, such as "cell D" or "line ", and its row's line. `typed` holds a
+    column's cells as the lines of one text, with none for a number that has no spelling of its own.
+    """
+
+    file: str
+    lines: Ints
+    prefixes: dict[str, str]
+    typed: dict[str, str]
+
+    @classmethod
+    def of(cls, file: str, columns: Mapping[str, RawColumn]) -> "Origin":
+        prefixes = {name: column.place(0).rstrip(string.digits) for name, column in columns.items()}
+        name, first = next(iter(columns.items()))
+        lines = [int(first.place(row).removeprefix(prefixes[name])) for row in range(len(first.cells))]
+        typed = {
+            name: "\n".join(cell if isinstance(cell, str) else "" for cell in column.cells)
+            for name, column in columns.items()
+        }
+        return cls(file, np.array(lines), prefixes, typed)
+
+    def address(self, name: str, position: int) -> tuple[str, str]:
+        place = f"{self.prefixes[name]}{self.lines[position]}"
+        return f"{place} of {self.file}" if self.file else place, self.typed[name].split("\n")[position]
 
 
 @dataclass(frozen=True)
@@ -34,6 +65,7 @@ class Dataset:
     groups: pd.Series
     notes: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()
+    origins: tuple[Origin, ...] = ()
 
     @cached_property
     def schema(self) -> Schema:
@@ -48,6 +80,23 @@ class Dataset:
     def complete(self) -> Floats:
         """The rows of `X` that have every factor."""
         return self.X[~np.isnan(self.X).any(axis=1)]
+
+    @cached_property
+    def blocks(self) -> Ints | None:
+        """Each row's block as a code from 0, or None without a block. Rows that name none share the last."""
+        if self.spec.block is None:
+            return None
+        return pd.factorize(self.frame[self.spec.block], sort=True, use_na_sentinel=False)[0]
+
+    def address(self, name: str, row: int) -> tuple[str, str]:
+        """Where the user finds a cell, as in "cell D17 of lab.xlsx", and its value as typed."""
+        value = self.frame[name][row]
+        place, typed, position = f"row {row}", "", row - 1
+        for origin in self.origins:
+            if 0 <= position < len(origin.lines) and name in origin.prefixes:
+                place, typed = origin.address(name, position)
+            position -= len(origin.lines)
+        return place, typed or ("" if pd.isna(value) else shown(value))
 
     def sample(self, response: str) -> Sample:
         y = self.frame[response].to_numpy(dtype=float)

@@ -31,7 +31,7 @@ def from_file(path: str | os.PathLike[str], **overrides: Any) -> Dataset:
     reading = read_table(
         data, sheet=spec.sheet, encoding=spec.encoding, decimal=spec.decimal, missing=spec.missing
     )
-    return replace(assembled(spec, reading), sources=(path.resolve(), data.resolve()))
+    return replace(assembled(spec, reading, data.name), sources=(path.resolve(), data.resolve()))
 
 
 def from_frame(frame: pd.DataFrame, /, **keys: Any) -> Dataset:
@@ -53,6 +53,7 @@ def _other_columns(spec: Spec, reading: RawTable) -> tuple[list[str], list[str]]
     # One group column names a sample. Several describe it by its settings, which are factors too.
     roles = ("responses", "descriptors", *(["group"] if len(spec.group) == 1 else []))
     taken = {reading.column(name, role).name for role in roles for name in getattr(spec, role)}
+    taken |= {reading.column(spec.block, "block").name} if spec.block else set()
     others = [column for column in reading.columns.values() if column.name not in taken]
     ids = identifiers(others)
     unusable = [*ids, *(column.name for column in others if not column.counts)]
