@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,6 +33,8 @@ LIBRARIES = (
     "shap",
     "numba",
     "matplotlib",
+    "xgboost",
+    "xgboost-cpu",
 )
 SIZE_LIMIT = 2 * 1024**3
 MISSING: Any = object()
@@ -40,11 +42,11 @@ MISSING: Any = object()
 
 @cache
 def library_versions() -> dict[str, str]:
-    """The installed version of each library that a number can depend on."""
-    versions = {name: version(name) for name in LIBRARIES}
-    for distribution in ("xgboost", "xgboost-cpu"):
-        with suppress(ModuleNotFoundError):
-            versions["xgboost"] = version(distribution)
+    """The version of each installed library that a number can depend on."""
+    versions = {}
+    for name in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            versions[name.removesuffix("-cpu")] = version(name)
     return versions
 
 
@@ -66,12 +68,15 @@ def key_of(*content: object) -> str:
 
 
 def fetch(key: str) -> Any:
-    """The value kept under `key`, or MISSING."""
+    """The value kept under `key`, or MISSING if there is none or it is damaged."""
     path = folder() / f"{key}.pickle"
     try:
-        value = pickle.loads(path.read_bytes())
-    except (OSError, EOFError, pickle.UnpicklingError):
+        checksum, _, content = path.read_bytes().partition(b"\n")
+    except OSError:
         return MISSING
+    if checksum != _checksum(key, content):  # A pickle with a zeroed block of numbers still loads.
+        return MISSING
+    value = pickle.loads(content)
     with suppress(OSError):
         os.utime(path)
     return value
@@ -79,22 +84,31 @@ def fetch(key: str) -> Any:
 
 def keep(key: str, value: object) -> None:
     """Write and then rename, so that no reader sees half an entry. A full disk only loses the entry."""
+    content = pickle.dumps(value)
     with suppress(OSError):
         folder().mkdir(parents=True, exist_ok=True, mode=0o700)
         handle, name = tempfile.mkstemp(dir=folder(), suffix=".part")
         try:
             with os.fdopen(handle, "wb") as file:
-                pickle.dump(value, file)
+                file.writelines([_checksum(key, content), b"\n", content])
             Path(name).replace(folder() / f"{key}.pickle")
         finally:
             Path(name).unlink(missing_ok=True)
 
 
-def remembered(key: str, compute: Callable[[], T]) -> T:
+def _checksum(key: str, content: bytes) -> bytes:
+    digest = hashlib.sha256(key.encode())
+    digest.update(content)
+    return digest.hexdigest().encode()
+
+
+def remembered(key: str, compute: Callable[[], T], lasting: Callable[[T], bool] | None = None) -> T:
+    """The kept value, or else a computed one, which is kept unless `lasting` rejects it."""
     value = fetch(key)
     if value is MISSING:
         value = compute()
-        keep(key, value)
+        if lasting is None or lasting(value):
+            keep(key, value)
     return value
 
 
@@ -105,4 +119,5 @@ def trim(limit: int = SIZE_LIMIT) -> None:
         for status, path in sorted(entries, key=lambda entry: -entry[0].st_mtime):
             limit -= status.st_size
             if limit < 0:
-                path.unlink()
+                with suppress(OSError):  # Windows will not delete a file that another run is reading.
+                    path.unlink()

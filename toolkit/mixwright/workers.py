@@ -39,7 +39,7 @@ class Workers:
         return Workers(self.jobs, None, self.progress)
 
     def say(self, message: str) -> None:
-        if self.progress:
+        if self.progress and sys.stderr:  # A windowed Python on Windows has no streams.
             tqdm.write(message, file=sys.stderr)
 
     def map(
@@ -49,11 +49,13 @@ class Workers:
         label: str,
         *,
         key: Callable[[Task], object | None] | None = None,
+        keep: Callable[[Result], bool] | None = None,
     ) -> list[Result]:
         """`function` of each task, in order.
 
         With `key`, each result is cached as soon as it arrives, under the content that `key` returns,
-        which must be all that the result depends on. A key of None leaves that task out of the cache.
+        which must be all that the result depends on. A key of None leaves that task out of the cache, and
+        so does a result that `keep` rejects, such as a failure that installing something would cure.
         """
         contents = [key(task) if key else None for task in tasks]
         keys = [None if content is None else cache.key_of(label, content) for content in contents]
@@ -61,7 +63,7 @@ class Workers:
         pending = {index: tasks[index] for index, result in enumerate(results) if result is cache.MISSING}
         for index, result in self._shown(self._finished(function, pending), label, len(pending), len(tasks)):
             results[index] = result
-            if name := keys[index]:
+            if (name := keys[index]) and (keep is None or keep(result)):
                 cache.keep(name, result)
         return results
 
@@ -70,11 +72,13 @@ class Workers:
             return _on_cluster(self.cluster, function, pending)
         if self.cores == 1 or len(pending) <= 1:
             return (_run(function, index, task) for index, task in pending.items())
-        pool = joblib.Parallel(self.cores, return_as="generator_unordered", max_nbytes=None, batch_size=1)
+        # Apple's Accelerate ignores threadpoolctl, but obeys the variable that this sets in each new process.
+        with joblib.parallel_config("loky", inner_max_num_threads=1):
+            pool = joblib.Parallel(self.cores, return_as="generator_unordered", max_nbytes=None, batch_size=1)
         return pool(joblib.delayed(_run)(function, index, task) for index, task in pending.items())
 
     def _shown(self, finished: Iterator, label: str, count: int, total: int) -> Iterator:
-        if not (self.progress and count):
+        if not (self.progress and count and sys.stderr):
             yield from finished
         elif sys.stderr.isatty():
             yield from tqdm(finished, desc=label, total=total, initial=total - count, leave=False)
