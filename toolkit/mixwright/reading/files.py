@@ -8,6 +8,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Sequence
 from itertools import islice
+from xml.etree.ElementTree import ParseError
 
 import charset_normalizer
 from python_calamine import (
@@ -22,6 +23,7 @@ from python_calamine import (
 from ..errors import MixwrightError, quoted, unknown
 from .cells import Cell, folded, tidy, unescape_cell
 from .grid import UNPACKED_MEGABYTES, Grid, check_shape, refuse_past
+from .markup import Markup, markup_of
 
 # In order of preference: a comma may also be a decimal mark, so it loses a tie.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
@@ -124,7 +126,8 @@ def is_workbook(content: bytes) -> bool:
 
 def workbook_grid(content: bytes, source: str, sheet: str | None) -> Grid:
     try:
-        can_merge = "content.xml" not in _parts(content, source)  # The reader has none for OpenDocument.
+        archive = _archive(content, source)
+        can_merge = not archive or "content.xml" not in archive.namelist()  # Not offered for OpenDocument.
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         name = _named(book, sheet) if sheet is not None else _only_table(book, source)
         chosen = book.get_sheet_by_name(name, load_merged_cells=can_merge)
@@ -132,22 +135,29 @@ def workbook_grid(content: bytes, source: str, sheet: str | None) -> Grid:
         check_shape(last_row, last_column + 1, source)
         rows = [[_cell(value) for value in row] for row in chosen.to_python(False, preserve_errors=True)]
         merged = tuple(chosen.merged_cell_ranges) if can_merge else ()
-    except (CalamineError, zipfile.BadZipFile) as error:
+        markup = markup_of(archive, name, last_row + 1, last_column + 1) if archive else None
+    except MixwrightError:
+        raise
+    except (CalamineError, zipfile.BadZipFile, ParseError, KeyError, ValueError) as error:
         raise MixwrightError(
             f"Cannot open the workbook {source}: {error}. Copy the table to a new one, with no password."
         ) from None
-    return Grid(source, rows, f'Read sheet "{chosen.name}" of {source}.', merged)
+    unseen = (
+        " In this format, hidden rows and % formats cannot be seen; save it as .xlsx to have them checked."
+    )
+    note = f'Read sheet "{chosen.name}" of {source}.{"" if markup else unseen}'
+    return Grid(source, rows, note, merged, markup or Markup())
 
 
-def _parts(content: bytes, source: str) -> list[str]:
+def _archive(content: bytes, source: str) -> zipfile.ZipFile | None:
     """The files inside a zipped workbook, unless they are too large to unpack."""
     if not content.startswith(_ZIP):
-        return []
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(part.file_size for part in archive.infolist()) / 1e6
-        fix = "Copy the table into a workbook of its own."
-        refuse_past(UNPACKED_MEGABYTES, size, "MB when unpacked", source, fix)
-        return archive.namelist()
+        return None
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    size = sum(part.file_size for part in archive.infolist()) / 1e6
+    fix = "Copy the table into a workbook of its own."
+    refuse_past(UNPACKED_MEGABYTES, size, "MB when unpacked", source, fix)
+    return archive
 
 
 def _named(book: CalamineWorkbook, sheet: str) -> str:

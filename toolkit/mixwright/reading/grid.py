@@ -1,12 +1,13 @@
 """A file as rows of cells, before anything is known about its header, and how much input is accepted."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
 
 from ..errors import MixwrightError
 from .cells import Cell, letters
+from .markup import Markup
 
 FILE_MEGABYTES = 50
 UNPACKED_MEGABYTES = 500
@@ -40,6 +41,7 @@ class Grid:
     rows: list[list[Cell]]
     note: str
     merged: tuple[Span, ...] = ()
+    markup: Markup = field(default_factory=Markup)
     # Only a text file has these: its separator, and each row's first line and number of fields.
     separator: str | None = None
     lines: tuple[int, ...] = ()

@@ -12,11 +12,20 @@ import pandas as pd
 
 from ..errors import MixwrightError, quoted, unknown
 from ..frames import require_frame
-from .cells import Cell, folded, shown, some, tidy
+from .cells import Cell, folded, letters, shown, some, tidy
 from .columns import RawColumn, cell_notes, interpreted
 from .files import is_workbook, text_grid, workbook_grid
 from .grid import Grid, check_shape, file_bytes
-from .layout import Header, distinct_names, find_header, find_layout, repeat_labels, skip_note, unmerged
+from .layout import (
+    Header,
+    RowLayout,
+    distinct_names,
+    find_header,
+    find_layout,
+    repeat_labels,
+    skip_note,
+    unmerged,
+)
 from .levels import categorical
 from .row_profile import filled
 
@@ -76,12 +85,15 @@ def read(
     encoding: str | None = None,
     decimal: str | None = None,
     missing: Iterable[str] = (),
+    hidden: str | None = None,
 ) -> pd.DataFrame:
     """A CSV, TSV or Excel file as a data frame, with numbers as floats and text as str.
 
     The arguments are the study keys of the same names. A cell such as ">100" among numbers is an error.
     """
-    reading = read_table(path, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing)
+    reading = read_table(
+        path, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing, hidden=hidden
+    )
     if reading.problems:
         raise MixwrightError(reading.problems[0])
     return reading.frame
@@ -94,6 +106,7 @@ def read_table(
     encoding: str | None = None,
     decimal: str | None = None,
     missing: Iterable[str] = (),
+    hidden: str | None = None,
     keep_totals: bool = False,
     doubtful_decimal: str | None = None,
 ) -> RawTable:
@@ -103,8 +116,11 @@ def read_table(
     """
     if decimal not in (None, ".", ","):
         raise MixwrightError(f'decimal must be "." or ",", but it is "{decimal}".')
+    if hidden not in (None, "skip", "read"):
+        raise MixwrightError(f'hidden must be "skip" or "read", but it is "{hidden}".')
     grid = _grid(Path(path), sheet, encoding)
     layout = find_layout(grid, keep_totals)
+    _require_computed(grid, layout)
     rows = unmerged(grid, layout.body)
     header = find_header(grid, layout.head, {column for row in rows for column in filled(row)})
     notes = [grid.note, *header.notes, *_width_notes(grid, header.row, layout.body)]
@@ -114,9 +130,11 @@ def read_table(
     if repeated := repeat_labels(rows, list(header.names)):
         names = quoted(header.names[position] for position in repeated)
         notes.append(f"In {names}, an empty cell repeats the one above, as in a table with merged cells.")
-    raw = [_column(grid, header, layout.body, rows, position) for position in header.names]
+    body, positions, hiding = _unhidden(grid, layout.body, header, hidden)
+    by_row = dict(zip(layout.body, rows, strict=True))
+    raw = [_column(grid, header, body, [by_row[row][j] for row in body], j) for j in positions]
     columns, marks = interpreted(raw, decimal, missing, grid.separator == ",", doubtful_decimal)
-    return RawTable(columns, (*notes, *marks))
+    return RawTable(columns, (*notes, *hiding, *marks))
 
 
 def read_frame(frame: pd.DataFrame, decimal: str | None = None, missing: Iterable[str] = ()) -> RawTable:
@@ -140,6 +158,36 @@ def _grid(path: Path, sheet: str | None, encoding: str | None) -> Grid:
     return text_grid(content, path.name, encoding)
 
 
+def _require_computed(grid: Grid, layout: RowLayout) -> None:
+    skipped = {row for rows in layout.skipped.values() for row in rows}
+    if cells := [grid.cell(*place) for place in sorted(grid.markup.uncomputed) if place[0] not in skipped]:
+        raise MixwrightError(
+            f"{grid.source} has formulas with no stored value: {some(cells)}. Open the workbook in Excel "
+            "or LibreOffice, recalculate it and save it."
+        )
+
+
+def _unhidden(
+    grid: Grid, body: list[int], header: Header, hidden: str | None
+) -> tuple[list[int], list[int], list[str]]:
+    """The rows and columns to read, and a note. Some hide what they reject, and others only filter a view."""
+    rows, columns = grid.markup.hidden_rows.intersection(body), grid.markup.hidden_columns & set(header.names)
+    places = [grid.line(row) for row in sorted(rows)]
+    named = [f'column {letters(j)} ("{header.names[j]}")' for j in sorted(columns)]
+    listing = "; ".join(some(each, 8) for each in (places, named) if each)
+    if listing and hidden is None:
+        raise MixwrightError(
+            f'{grid.source} has hidden data: {listing}. Set hidden = "skip" to leave that out, or '
+            'hidden = "read" to use it, in the study or with --hidden.'
+        )
+    if not listing or hidden == "read":
+        return body, list(header.names), [f"Read although hidden: {listing}."] if listing else []
+    if len(rows) == len(body) or len(columns) == len(header.names):
+        raise MixwrightError(f'All the data of {grid.source} are hidden. Show them, or set hidden = "read".')
+    shown_rows = [row for row in body if row not in rows]
+    return shown_rows, [j for j in header.names if j not in columns], [f"Skipped as hidden: {listing}."]
+
+
 def _width_notes(grid: Grid, header: int, body: list[int]) -> list[str]:
     """A line with too many fields has its values under the wrong names, so it is refused."""
     if not grid.widths:
@@ -156,10 +204,10 @@ def _width_notes(grid: Grid, header: int, body: list[int]) -> list[str]:
     )
 
 
-def _column(grid: Grid, header: Header, body: list[int], rows: list[list[Cell]], position: int) -> RawColumn:
+def _column(grid: Grid, header: Header, body: list[int], cells: list[Cell], position: int) -> RawColumn:
     return RawColumn(
         header.names[position],
-        [row[position] for row in rows],
+        cells,
         lambda index: grid.cell(body[index], position),
         header.units.get(position, ""),
         header.banners.get(position, ""),
