@@ -204,7 +204,7 @@ def test_a_column_that_the_pipeline_drops_gets_nothing():
 @pytest.mark.parametrize(("activation", "way"), [("relu", "network"), ("gelu", "enumeration")])
 def test_keras_models_equal_brute_force(activation, way, monkeypatch):
     monkeypatch.setenv("KERAS_BACKEND", "jax")
-    import keras
+    keras = pytest.importorskip("keras")
 
     first = keras.layers.Dense(6, activation, kernel_initializer=keras.initializers.GlorotUniform(0))
     last = keras.layers.Dense(1, kernel_initializer=keras.initializers.GlorotUniform(1))
@@ -216,3 +216,40 @@ def test_keras_models_equal_brute_force(activation, way, monkeypatch):
     found = explain(model, X[:4], X[20:28])
     assert found.method == way
     assert_exact(found, predict, X[:4], X[20:28], 1e-5 * predict(X).std())
+
+
+@pytest.mark.parametrize("reloaded", [False, True])
+def test_named_keras_outputs_keep_their_own_values(reloaded, monkeypatch, tmp_path):
+    monkeypatch.setenv("KERAS_BACKEND", "jax")
+    keras = pytest.importorskip("keras")
+    given, slopes = keras.Input((2,)), {"strength": [3.0, 0.0], "slump": [0.0, -5.0]}
+    layers = {name: keras.layers.Dense(1, use_bias=False) for name in slopes}
+    model = keras.Model(given, {name: layer(given) for name, layer in layers.items()})
+    for name, layer in layers.items():
+        layer.set_weights([np.array(slopes[name])[:, None]])
+    if reloaded:
+        model.save(tmp_path / "model.keras")
+        model = keras.saving.load_model(tmp_path / "model.keras")
+    X, background = np.ones((1, 2)), np.zeros((1, 2))
+    for names in (None, ["strength", "slump"]):
+        found = explain(model, X, background, responses=names)
+        assert {name: np.asarray(found[name].values)[0].tolist() for name in slopes} == slopes
+
+
+@pytest.mark.filterwarnings("ignore:.*gblinear. is deprecated")
+@pytest.mark.parametrize("options", [{"multi_strategy": "multi_output_tree"}, {"booster": "gblinear"}])
+@pytest.mark.parametrize("kind", ["XGBRegressor", "Booster"])
+def test_reloaded_xgboost_models_that_have_no_form_take_the_general_way(options, kind, tmp_path):
+    X = np.random.default_rng(0).uniform(size=(40, 3))
+    fitted = xgboost.XGBRegressor(n_estimators=4, n_jobs=1, **options).fit(X, X[:, :2] * X[:, 1:])
+    fitted.save_model(tmp_path / "model.json")
+    model = getattr(xgboost, kind)()
+    model.load_model(tmp_path / "model.json")
+    found = explain(model, X[:3], X[10:15])["y1"]
+    assert found.method == "enumeration"
+    assert_exact(
+        found,
+        lambda rows: fitted.predict(np.asarray(rows))[:, 1],
+        *map(pd.DataFrame, (X[:3], X[10:15])),
+        1e-5,
+    )

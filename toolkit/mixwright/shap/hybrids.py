@@ -115,8 +115,13 @@ def caller(model: Any) -> Callable[[Tabular], Any]:
             "Pass a function instead, such as lambda X: model.predict_proba(X)[:, 1]."
         )
     if hasattr(model, "predict_on_batch"):
-        return lambda table: _from_keras(model, table)
-    for method in ("inplace_predict", "predict", "__call__"):  # An XGBoost booster's predict takes no table.
+        return _keras_caller(model)
+    if library(model) == "xgboost" and hasattr(model, "inplace_predict"):
+        from xgboost import DMatrix
+
+        # A booster's predict takes no table, and a linear booster has no other way to predict.
+        return lambda table: model.predict(DMatrix(table, enable_categorical=True))
+    for method in ("predict", "__call__"):
         if hasattr(model, method):
             return getattr(model, method)
     raise MixwrightError(
@@ -153,10 +158,24 @@ def response_names(model: Any, outputs: Any, count: int) -> list[str]:
     return getattr(final, "response_names_", None) or default
 
 
-def _from_keras(model: Any, table: Tabular) -> Floats:
-    # Keras compiles once for each size of batch, so sizes are rounded up to a power of four.
-    size = 4 ** (((len(table) - 1).bit_length() + 1) // 2)
-    outputs = model.predict_on_batch(np.resize(np.asarray(table, dtype=float), (size, table.shape[1])))
-    if isinstance(outputs, dict):
-        outputs = list(outputs.values())
-    return (np.column_stack(outputs) if isinstance(outputs, list | tuple) else outputs)[: len(table)]
+def _keras_caller(model: Any) -> Callable[[Tabular], Any]:
+    declared: list[str] = []
+
+    def call(table: Tabular) -> Any:
+        # Keras compiles once for each size of batch, so sizes are rounded up to a power of four.
+        count = len(table)
+        size = 4 ** (((count - 1).bit_length() + 1) // 2)
+        batch = np.resize(np.asarray(table, dtype=float), (size, table.shape[1]))
+        outputs = model.predict_on_batch(batch)
+        if not isinstance(outputs, dict):
+            return (np.column_stack(outputs) if isinstance(outputs, list | tuple) else outputs)[:count]
+        if not declared:  # JAX sorts the names. A call that is not compiled keeps the model's own order.
+            declared.extend(model(batch[:1]))
+        blocks = {name: np.reshape(outputs[name], (size, -1))[:count] for name in declared}
+        return {
+            name if block.shape[1] == 1 else f"{name}{k}": column
+            for name, block in blocks.items()
+            for k, column in enumerate(block.T)
+        }
+
+    return call

@@ -219,7 +219,9 @@ def _booster(booster: Any) -> list[Summand]:
     require(
         learner["objective"]["name"] in IDENTITY_LINKS and learner["gradient_booster"]["name"] == "gbtree"
     )
-    require(learner["learner_train_param"]["multi_strategy"] == "one_output_per_tree")
+    # A saved model forgets how it was trained, so only its trees tell whether a leaf holds every response.
+    trees = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]["trees"]
+    require(all(int(tree["tree_param"]["size_leaf_vector"]) <= 1 for tree in trees))
     require("c" not in (booster.feature_types or []) and booster.num_boosted_rounds())
     forest, count = booster_trees(booster), int(learner["learner_model_param"]["num_target"])
     # Each round grows the same number of trees for each response in turn.
@@ -235,8 +237,8 @@ def _not_sparse(table: Any) -> Floats:
 
 
 def _xgboost(model: Any) -> list[Summand]:
-    require(np.isnan(model.missing))
     booster = model.get_booster()
+    require(np.isnan(model.missing) and model.booster != "gblinear")
     return _booster(booster[: model.best_iteration + 1] if hasattr(model, "best_iteration") else booster)
 
 
