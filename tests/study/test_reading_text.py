@@ -71,7 +71,8 @@ def test_a_table_reads_the_same_in_every_form(saved, form):
         *(("Temp (°C)", encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252")),
         *(("抗压强度", encoding) for encoding in ("utf-8", "utf-16", "gbk")),
         ("Dichte (kg/m³)", "cp1252"),
-        ("Concentração", "cp1252"),
+        *((name, "cp1252") for name in ("Concentração", "Viscosity (Pa·s)", "Größe (µm)", "Año")),
+        *((name, "gbk") for name in ("黏度(Pa·s)", "Viscosity (Pa·s)", "抗壓強度", "溫度(℃)", "針入度")),
         ("Seë Lägü-Fuçvésâ", "utf-8"),
     ],
 )

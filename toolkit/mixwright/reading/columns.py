@@ -12,12 +12,15 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import MixwrightError, quoted
 from .cells import Cell, folded, may_mean_no_level, means_no_number, means_no_value, shown, some
+from .durations import durations
 from .numerals import Numeral, is_hedged, label_and_unit, numeral, typeset
 
 _DATE = re.compile(
     r"(?:\d{4}[-/.年]\d\d?[-/.月]\d\d?日?|\d\d?[-/. ](?:\d\d?|[A-Za-z]{3,9})[-/. ]\d{4})(?:[ T].*)?"
 )
 _INFINITY = re.compile(r"(?i)[-+−]?(?:inf(?:inity)?|∞)")
+_SUBNUMBERED = re.compile(r"([0-9]+)[.,]([1-9][0-9]*)")
+_TRUTHS = (("True", "False"), ("Yes", "No"))
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,9 @@ class RawColumn:
     """One column of a table. `place` says where the user finds the cell at a position.
 
     `mark` is the decimal mark, or None if nothing settles it. `gaps` are the texts that stand for no value.
+    `percentages` are the positions that a workbook formats as such. `clash` has the positions of numbers
+    that are on another scale than the rest, and what to tell the user about them. `remark` is a note on
+    cells that were rewritten.
     """
 
     name: str
@@ -33,6 +39,9 @@ class RawColumn:
     stated_unit: str = ""
     banner: str = ""
     order: tuple[str, ...] = ()  # The levels of a pandas Categorical.
+    percentages: frozenset[int] = frozenset()
+    clash: tuple[tuple[int, ...], str] = ((), "")
+    remark: str = ""
     mark: str | None = None
     gaps: frozenset[Cell] = frozenset()
     numerals: dict[str, Numeral | None] = field(default_factory=dict)
@@ -47,6 +56,8 @@ class RawColumn:
         numbers = [cell for cell in self.counts if not isinstance(cell, str) or self.numerals[cell]]
         texts = (cell for cell in self.counts if isinstance(cell, str) and not self.numerals[cell])
         words = [cell for cell in texts if not (means_no_number(cell) or is_hedged(cell))]
+        if _are_subnumbered(self.counts):
+            return False
         if self.order or not numbers:
             return not self.order and all(means_no_number(shown(cell)) for cell in self.counts)
         return len(numbers) > len(words) or 2 * sum(self.counts[word] for word in words) < self.counts.total()
@@ -96,7 +107,9 @@ class RawColumn:
     def values(self) -> Floats:
         """The numbers, with NaN for a gap and for a cell that `problem` names."""
         lookup = {cell: float(text) for cell, text in self._spellings.items()}
-        return np.array([lookup.get(cell, np.nan) for cell in self.cells], dtype=float)
+        values = np.array([lookup.get(cell, np.nan) for cell in self.cells], dtype=float)
+        values[list(self.clash[0])] = np.nan
+        return values
 
     @property
     def text(self) -> list[str]:
@@ -114,11 +127,13 @@ class RawColumn:
     def problem(self) -> str | None:
         """Why the column cannot be used as numbers, naming the cells."""
         bad = {c for c in self.counts if c not in self._spellings and not means_no_number(shown(c))}
-        positions = [position for position, cell in enumerate(self.cells) if cell in bad] if bad else []
+        clashing, fault = self.clash
+        positions = clashing or ([i for i, cell in enumerate(self.cells) if cell in bad] if bad else [])
         if not positions:
             return None
         cells = some([f'"{shown(self.cells[i])}" ({self.place(i)})' for i in positions], 3)
-        return f'Column "{self.name}" has {cells}, {self._fault(shown(self.cells[positions[0]]))}'
+        fault = fault if clashing else self._fault(shown(self.cells[positions[0]]))
+        return f'Column "{self.name}" has {cells}, {fault}'
 
     def _fault(self, cell: str) -> str:
         found = self.numerals.get(cell)
@@ -153,7 +168,7 @@ def interpreted(
 ) -> tuple[dict[str, RawColumn], list[str]]:
     """The columns with their decimal mark and gaps settled from the whole table, and notes on both."""
     declared = _declared_gaps(missing)
-    parsed = [_parsed(column, declared) for column in columns]
+    parsed = [_parsed(_on_one_scale(_with_one_truth(column), declared), declared) for column in columns]
     proved = {mark for column in parsed if column.numeric and (mark := _own_mark(column))}
     shared = next(iter(proved)) if len(proved) == 1 else None
     markers = {
@@ -178,7 +193,7 @@ def cell_notes(columns: Collection[RawColumn]) -> list[str]:
     """What was made of the cells that are not plain numbers."""
     typed = [f'{c.typed_unit} in "{c.name}"' for c in columns if c.numeric and c.typed_unit]
     units = [f"The unit is typed beside the numbers: {some(typed, 8)}."] if typed else []
-    return _gap_notes(columns) + units
+    return _gap_notes(columns) + units + [column.remark for column in columns if column.remark]
 
 
 def _gap_notes(columns: Iterable[RawColumn]) -> list[str]:
@@ -197,19 +212,82 @@ def _gap_notes(columns: Iterable[RawColumn]) -> list[str]:
 
 
 def _declared_gaps(missing: Iterable[str]) -> Callable[[Cell], bool]:
-    """A declared -999 also stands for -999.0, and "NS" for "ns". "NA" does not stand for sodium."""
+    """A declared -999 also stands for -999.0, and "NS" for "ns", but "NA" not for sodium, nor 25°C for 25."""
     texts = [missing] if isinstance(missing, str) else [shown(marker) for marker in missing]
     words = {folded(text) for text in texts}
-    numbers = {float(found.point) for text in texts if (found := numeral(text)) and found.point}
+    spelt = [found for text in texts if (found := numeral(text))]
+    numbers = {(float(found.point), typeset(found.unit)) for found in spelt if found.point}
 
     def is_gap(cell: Cell) -> bool:
         if not isinstance(cell, str) or not texts:
-            return cell in numbers
+            return (cell, "") in numbers
         found = numeral(cell) if numbers else None
-        by_value = found is not None and float(found.point or found.comma or "nan") in numbers
+        by_value = found is not None and any(
+            (float(found.point or found.comma or "nan"), unit) in numbers
+            for unit in ("", typeset(found.unit))
+        )
         return by_value or cell in texts or (folded(cell) in words and cell != "Na")
 
     return is_gap
+
+
+def _are_subnumbered(cells: Collection[Cell]) -> bool:
+    """Whether these count on after the point, as mixes 1.1 to 1.12 do, so that 1.10 is not 1.1."""
+    counted: dict[str, set[int]] = {}
+    for cell in cells:
+        if isinstance(cell, str) and (parts := _SUBNUMBERED.fullmatch(cell)):
+            counted.setdefault(parts[1], set()).add(int(parts[2]))
+        elif not means_no_number(shown(cell)):
+            return False
+    # Measurements that were typed with varying digits leave most of the count out.
+    return any(2 * len(own) > max(own) and any(10 * k in own for k in own) for own in counted.values())
+
+
+def _with_one_truth(column: RawColumn) -> RawColumn:
+    """Among truth values, 1 and 0 are truth values too."""
+    words = {shown(cell).capitalize() for cell in column.counts if not means_no_number(shown(cell))}
+    pairs = [pair for pair in _TRUTHS if words.intersection(pair)]
+    known = (
+        {word: pairs[0][k] for pair in (*pairs, ("1", "0")) for k, word in enumerate(pair)} if pairs else {}
+    )
+    if column.order or not pairs or not words <= known.keys() or words <= set(pairs[0]):
+        return column
+    cells = [known.get(shown(cell).capitalize(), cell) for cell in column.cells]
+    joined = some([f'"{word}" as "{known[word]}"' for word in sorted(words.difference(pairs[0]))])
+    return replace(column, cells=cells, remark=f'In "{column.name}", read {joined}.')
+
+
+def _on_one_scale(column: RawColumn, is_gap: Callable[[Cell], bool]) -> RawColumn:
+    """Durations as numbers. Beside those, or cells formatted as %, a plain number has no sure scale."""
+    unit = column.stated_unit or label_and_unit(column.name)[1]
+    times, unit = durations([cell for cell in column.counts if not is_gap(cell)], column.name, unit)
+    if column.order or not (times or column.percentages):
+        return column
+    # Zero is the same on any scale.
+    numbers = [i for i, cell in enumerate(column.cells) if _is_nonzero(cell) and not is_gap(cell)]
+    if times:
+        first = next(cell for cell in column.cells if cell in times)
+        return replace(
+            column,
+            cells=[times.get(cell, cell) for cell in column.cells],
+            stated_unit=unit,
+            clash=(tuple(numbers), f"among times such as {first}. Write every cell in the same way."),
+            remark=f'"{column.name}" holds times, so {first} is read as {times[first]:.6g} {unit}.',
+        )
+    formatted = [i for i in numbers if i in column.percentages and not isinstance(column.cells[i], str)]
+    if not formatted:
+        return column
+    value = float(column.cells[formatted[0]])
+    fault = (
+        f"unlike {column.place(formatted[0])}, which is formatted to show {value:g} as {100 * value:g}%. "
+        "Give the whole column one format, and check its values."
+    )
+    return replace(column, clash=(tuple(sorted(set(numbers).difference(formatted))), fault))
+
+
+def _is_nonzero(cell: Cell) -> bool:
+    found = numeral(shown(cell))
+    return found is not None and float(found.point or found.comma or 0) != 0
 
 
 def _parsed(column: RawColumn, is_gap: Callable[[Cell], bool]) -> RawColumn:

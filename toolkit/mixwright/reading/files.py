@@ -22,14 +22,15 @@ from python_calamine import (
 
 from ..errors import MixwrightError, quoted, unknown
 from .cells import Cell, folded, tidy, unescape_cell
+from .durations import clock
 from .grid import UNPACKED_MEGABYTES, Grid, check_shape, refuse_past
 from .markup import Markup, markup_of
 
 # In order of preference: a comma may also be a decimal mark, so it loses a tie.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-# A table has too few words to choose among all encodings. The lower rank wins: little is valid UTF-8 by
-# chance, whereas almost anything, "°C" included, is valid GB18030.
-_ENCODINGS = {"utf_8": 0, "utf_16": 1, "utf_16_le": 1, "utf_16_be": 1, "cp1252": 1, "gb2312": 1, "gb18030": 2}
+# A table has too few words to choose among all encodings.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_DAY_ZERO = datetime.datetime(1899, 12, 31)
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 
@@ -53,10 +54,13 @@ def text_grid(content: bytes, source: str, encoding: str | None) -> Grid:
 def decoded(content: bytes, source: str, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     if encoding is None:
-        matches = charset_normalizer.from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=0.7)
-        match = min(
-            matches, key=lambda m: min(map(_ENCODINGS.__getitem__, m.could_be_from_charset)), default=None
-        )
+        # Lines of digits would drown the few words that tell. Only UTF-16 has zero bytes, and no such lines.
+        words = b"\n".join(line for line in content.splitlines() if not line.isascii())
+        sample = content if b"\0" in content else words or content
+        # Chinese comes in pairs of high bytes, whereas "°C" is valid GB18030 only by chance.
+        chinese = ["gb18030"] if re.search(rb"[\x81-\xfe]{2}", sample) else []
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=[*_ENCODINGS, *chinese], threshold=0.7)
+        match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
         if match is None:
             raise MixwrightError(
                 f"{source} is neither a workbook nor text in an encoding that can be told. Save it as "
@@ -197,4 +201,8 @@ def _cell(value: object) -> Cell:
         return float(f"{value:.15g}")  # As the spreadsheet shows it: 7.000000000000001 is 7.
     if isinstance(value, CellError):
         return value.value
+    if isinstance(value, datetime.datetime) and _DAY_ZERO <= value < _DAY_ZERO + datetime.timedelta(31):
+        value -= _DAY_ZERO  # 25 hours, in a cell that is formatted as h:mm.
+    if isinstance(value, datetime.time | datetime.timedelta):
+        return clock(value)
     return value.isoformat() if isinstance(value, datetime.date) else tidy(str(value))

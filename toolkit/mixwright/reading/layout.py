@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 import numpy as np
 
 from ..errors import MixwrightError
-from .cells import Cell, letters, means_no_number, shown, some
+from .cells import Cell, folded, letters, means_no_number, shown, some
 from .grid import Grid
-from .numerals import numeral, unit_in_cell
+from .numerals import label_and_unit, numeral, unit_in_cell
 from .row_profile import RowProfile, filled, summary_rows
 
 _SAMPLE = 300
@@ -38,7 +38,8 @@ def find_layout(grid: Grid, keep_totals: bool) -> RowLayout:
     heads = [grid.rows[index] for index in head]
     skipped = {"a title": present[:top]}
     skipped["the header again"] = [i for i in body if grid.rows[i] in heads and pattern.words(grid.rows[i])]
-    skipped["a footnote"] = _footnotes(grid, body, pattern)
+    skipped["another table"] = _other_tables(grid, body, heads, pattern)
+    skipped["a footnote"] = _footnotes(grid, _without(body, {"": skipped["another table"]}), pattern)
     body = _without(body, skipped)
     skipped["a total or other summary"] = [] if keep_totals else summary_rows(grid, body, pattern)
     body = _without(body, skipped)
@@ -114,6 +115,45 @@ def _require_header(grid: Grid, first: int, pattern: RowProfile) -> None:
         raise MixwrightError(
             f"{grid.source} has no header: {grid.line(first)} holds data. Add a row of column names above it."
         )
+
+
+def _other_tables(grid: Grid, body: list[int], heads: list[list[Cell]], pattern: RowProfile) -> list[int]:
+    """The rows of tables below the data and an empty row, such as a list of the factors' levels."""
+    names = {_bare_name(cell) for row in heads for cell in row if isinstance(cell, str)} - {""}
+    starts = [k for k in range(1, len(body)) if body[k] > body[k - 1] + 1]
+    others: list[int] = []
+    inside = False
+    for first, end in pairwise([*starts, len(body)]):
+        block = body[first:end]
+        rows = [row for index in block if len(filled(row := grid.rows[index])) > 1]
+        if rows and rows[0] in heads:
+            inside = False
+        elif len(rows) > 1 and (_lists_columns(rows, names) or _is_header(rows[0], pattern)):
+            inside = True
+            renamed = 2 * sum(_bare_name(cell) in names for cell in rows[0]) > len(pattern.used)
+            if len(block) >= first or (renamed and len(filled(rows[0])) >= len(pattern.used)):
+                raise MixwrightError(
+                    f"{grid.source} has a second table, with another header, from {grid.line(block[0])} on. "
+                    "Join the two under one header, or keep each in a sheet or file of its own."
+                )
+        others += block if inside else []
+    return others
+
+
+def _bare_name(cell: Cell) -> str:
+    return folded(label_and_unit(shown(cell))[0])
+
+
+def _lists_columns(rows: list[list[Cell]], names: set[str]) -> bool:
+    """Whether most rows are about a column of the data, each about another."""
+    subjects = {_bare_name(row[j]) for row in rows for j in filled(row)[:2]} & names
+    return len(subjects) >= max(2, len(rows) / 2) and not all(len(name) == 1 for name in subjects)
+
+
+def _is_header(row: list[Cell], pattern: RowProfile) -> bool:
+    """A run that failed has words for numbers too, but the same word in each cell."""
+    words = {row[j] for j in pattern.units if row[j] != "" and not means_no_number(shown(row[j]))}
+    return not pattern.numbers(row) and len(words) > 1 and not pattern.recurs(row)
 
 
 def _footnotes(grid: Grid, body: list[int], pattern: RowProfile) -> list[int]:
@@ -251,14 +291,27 @@ def unmerged(grid: Grid, body: list[int]) -> list[list[Cell]]:
 
 
 def repeat_labels(rows: list[list[Cell]], columns: list[int]) -> list[int]:
-    """Fill the leading columns that name each block of rows in its first row only, and return them."""
-    starts = [index for index, row in enumerate(rows) if row[columns[0]] != ""]
-    labels = {rows[index][columns[0]] for index in starts}
-    worded = all(isinstance(label, str) and not numeral(label) for label in labels)
-    blocks = worded and 1 < len(labels) == len(starts) <= len(rows) / 2 and starts[0] == 0
-    if not blocks or (np.diff([*starts, len(rows)]) == 1).mean() > 0.2:
-        return []
-    leading = list(takewhile(lambda j: starts == [i for i, row in enumerate(rows) if row[j] != ""], columns))
+    """Fill the leading columns that name each block of rows in its first row only, and return them.
+
+    The blocks of each may lie within those of the one before, as doses do within a binder.
+    """
+    numbered = len({row[columns[0]] for row in rows} - {""}) == len(rows)
+    leading: list[int] = []
+    outer: list[int] = []
+    for column in columns[1:-1] if numbered else columns[:-1]:
+        starts = [index for index, row in enumerate(rows) if row[column] != ""]
+        sizes = np.diff([*starts, len(rows)])
+        if not 1 < len(starts) <= len(rows) / 2 or starts[0] or (sizes == 1).mean() > 0.2:
+            break
+        labels = [rows[index][column] for index in starts]
+        worded, distinct = not any(numeral(shown(label)) for label in labels), len(set(labels)) == len(labels)
+        # Gaps among measurements are seldom even, except in a logger's file, which starts with a count.
+        even = len(set(sizes)) == 1
+        heads_blocks = even and (worded or not distinct) if numbered else even or (worded and distinct)
+        if not (set(outer) <= set(starts) if outer else heads_blocks):
+            break
+        leading.append(column)
+        outer = starts
     for above, row in pairwise(rows):
         for column in leading:
             row[column] = above[column] if row[column] == "" else row[column]

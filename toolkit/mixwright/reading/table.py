@@ -1,5 +1,6 @@
 """A lab's file, or a data frame, as named columns, with notes on how it was read."""
 
+import datetime
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from ..errors import MixwrightError, quoted, unknown
 from ..frames import require_frame
 from .cells import Cell, folded, letters, shown, some, tidy
 from .columns import RawColumn, cell_notes, interpreted
+from .durations import clock
 from .files import is_workbook, text_grid, workbook_grid
 from .grid import Grid, check_shape, file_bytes
 from .layout import (
@@ -211,6 +213,7 @@ def _column(grid: Grid, header: Header, body: list[int], cells: list[Cell], posi
         lambda index: grid.cell(body[index], position),
         header.units.get(position, ""),
         header.banners.get(position, ""),
+        percentages=frozenset(i for i, row in enumerate(body) if (row, position) in grid.markup.percentages),
     )
 
 
@@ -224,6 +227,8 @@ def _frame_column(name: str, series: pd.Series) -> RawColumn:
 
 
 def _frame_cell(value: object) -> Cell:
+    if isinstance(value, datetime.time | datetime.timedelta):
+        return clock(value)
     return float(value) if isinstance(value, Real) and not isinstance(value, bool) else tidy(str(value))
 
 
