@@ -50,7 +50,7 @@ endif
 	touch $@
 
 .conda/.python: .conda/.created pyproject.toml
-	$(RUN) python -m pip install -e ".[dev]"
+	$(RUN) python -m pip install -e ".[dev,keras]"
 	touch $@
 
 # Tried once. To try again, delete .conda/.shapviz.
