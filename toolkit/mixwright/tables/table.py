@@ -1,5 +1,6 @@
 """The table object, from any data frame. Its text is plain: each writer escapes it for its format."""
 
+import sys
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from os import PathLike
@@ -11,6 +12,7 @@ import pandas as pd
 from ..errors import MixwrightError, unknown
 from . import writers
 from .layout import Column, TableContent, as_text, is_number, lay_out
+from .writers.text import encodable
 
 P_HEADERS = ("p", "p-value", "p value", "p_value", "p.value", "pvalue")
 
@@ -39,7 +41,7 @@ class Table(TableContent):
         return writers.pandoc_block(lay_out(self), target)
 
     def __repr__(self) -> str:
-        return writers.plain(lay_out(self))
+        return encodable(writers.plain(lay_out(self)), getattr(sys.stdout, "encoding", None) or "utf-8")
 
     def _repr_html_(self) -> str:
         return self.to_html()

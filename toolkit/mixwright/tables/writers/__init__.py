@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from ...errors import unknown
+from ...errors import MixwrightError, unknown
 from ..layout import Layout
 from . import excel, html, latex, typst, word
 from .text import markdown, plain
@@ -36,8 +36,13 @@ def save(layouts: Sequence[Layout], path: Path) -> Path:
     if path.suffix.lower() not in _FILES:
         raise unknown("suffix for a table", path.suffix, _FILES)
     content = _FILES[path.suffix.lower()](layouts)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content)
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    except PermissionError:
+        raise MixwrightError(
+            f'Cannot write "{path}". Close it if Word or Excel has it open, or choose another place.'
+        ) from None
     return path
 
 

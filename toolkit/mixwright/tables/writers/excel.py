@@ -6,8 +6,10 @@ from io import BytesIO
 from itertools import accumulate
 from typing import Any
 
+import pandas as pd
+
 from ...text import MINUS, SMALLEST_P, columns_of
-from ..layout import MARKS, Cell, Layout, Number, Role, Strip
+from ..layout import MARKS, Cell, Layout, Number, Role, Strip, is_number
 
 WIDEST = 45  # Characters.
 _DEFAULTS = {"valign": "top", "font_name": "Arial", "font_size": 10}
@@ -21,6 +23,33 @@ def file(layouts: Sequence[Layout]) -> bytes:
         for position, layout in enumerate(layouts, start=1):
             _Sheet(book, layout, position).write()
     return content.getvalue()
+
+
+def form(frame: pd.DataFrame, name: str) -> bytes:
+    """A workbook for a lab to fill in: a header and plain cells, which read back as `frame`."""
+    from xlsxwriter import Workbook
+
+    content = BytesIO()
+    with Workbook(content, {"in_memory": True}) as book:
+        sheet, bold, plain = book.add_worksheet(name), book.add_format({"bold": True}), book.add_format()
+        for column, (header, cells) in enumerate(frame.items()):
+            _write_text(sheet, 0, column, str(header), bold)
+            sheet.set_column(column, column, min(WIDEST, max(10, columns_of(str(header)) + 2)))
+            for line, value in enumerate(cells, start=1):
+                if is_number(value) and math.isfinite(value):
+                    sheet.write_number(line, column, value)
+                elif not pd.isna(value) and value != "":
+                    _write_text(sheet, line, column, str(value), plain)
+        sheet.freeze_panes(1, 0)
+    return content.getvalue()
+
+
+def _write_text(sheet: Any, line: int, column: int, text: str, style: Any) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would copy this into the file as its own markup for rich text.
+        sheet.write_rich_string(line, column, text[:1], text[1:2], text[2:], style)
+    else:
+        sheet.write_string(line, column, text, style)
 
 
 def _roles(strip: Strip) -> list[Role]:
@@ -88,11 +117,8 @@ class _Sheet:
             self.sheet.merge_range(line, start, line, end - 1, "", style)
         if not text:
             self.sheet.write_blank(line, start, None, style)
-        elif text.startswith("<r>") and text.endswith("</r>"):
-            # XlsxWriter would copy this into the file as its own markup for rich text.
-            self.sheet.write_rich_string(line, start, text[:1], text[1:2], text[2:], style)
         else:
-            self.sheet.write_string(line, start, text, style)
+            _write_text(self.sheet, line, start, text, style)
 
     def _prose(self, line: int, text: str, width: float, **properties: Any) -> None:
         self._text(line, 0, self.starts[-1], text, text_wrap=True, **properties)

@@ -22,6 +22,19 @@ _MATH = {
     "µ": r"\mu",
     "ϕ": r"\phi",
     "ϵ": r"\epsilon",
+    "ϑ": r"\vartheta",
+    "ϱ": r"\varrho",
+    "ϖ": r"\varpi",
+    "ℓ": r"\ell",
+    "∝": r"\propto",
+    "≡": r"\equiv",
+    "≪": r"\ll",
+    "≫": r"\gg",
+    "↔": r"\leftrightarrow",
+    "⇒": r"\Rightarrow",
+    "⊥": r"\perp",
+    "∥": r"\parallel",
+    "∇": r"\nabla",
     "∆": r"\Delta",
     "∑": r"\Sigma",
     "−": "-",
@@ -51,6 +64,21 @@ _MATH = {
     "∗": "*",
     "<": r"\mathord<",  # Straight after its two braces, Quarto would take it for the start of a shortcode.
 }
+_LETTERS = dict(zip("łŁøØßæÆœŒı", ["l", "L", "o", "O", "ss", "ae", "AE", "oe", "OE", "i"], strict=True))
+# LaTeX's default font encoding lacks these letters and the ogonek.
+_T1 = r"{\fontencoding{T1}\selectfont%s}"
+_T1_LETTERS = {
+    **dict(zip("đĐðÐþÞŋŊ", ["dj", "DJ", "dh", "DH", "th", "TH", "ng", "NG"], strict=True)),
+    **{"«": "guillemotleft", "»": "guillemotright", "„": "quotedblbase", "‚": "quotesinglbase"},
+}
+_ACCENTS = {
+    **{"\u0300": "`", "\u0301": "'", "\u0302": "^", "\u0303": "~", "\u0304": "=", "\u0306": "u"},
+    **{"\u0307": ".", "\u0308": '"', "\u030a": "r", "\u030b": "H", "\u030c": "v", "\u0323": "d"},
+    **{"\u0326": "c", "\u0327": "c", "\u0328": "k"},
+}
+_MATH_ACCENTS = {"\u0301": "acute", "\u0302": "hat", "\u0304": "bar", "\u0307": "dot", "\u0308": "ddot"}
+# Signs that pdflatex knows by itself.
+_KNOWN_SIGNS = "‘’“”…†‡•§¶©®™€£¥¢‰÷¼½¾¿¡ªº"
 _TEXT = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     # Braces keep these from being read as an argument of the \\ before them.
@@ -67,8 +95,12 @@ _TEXT = {
     **{character: rf"\ensuremath{{{{{math}}}}}" for character, math in _MATH.items()},
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧο", "ABEZHIKMNOPTXo", strict=True)),
     "℃": r"\ensuremath{^\circ}C",
+    **{letter: f"\\{name}{{}}" for letter, name in _LETTERS.items()},
+    **{letter: _T1 % f"\\{name}" for letter, name in _T1_LETTERS.items()},
 }
-_SPECIAL = re.compile(r"(?P<super>[⁰¹²³⁴-⁾ⁿ]+)|(?P<sub>[₀-ₜ]+)|(?P<ligature>[-',](?=[-',]))|.")
+_SPECIAL = re.compile(
+    r"(?P<super>[⁰¹²³⁴-⁾ⁿ]+)|(?P<sub>[₀-ₜ]+)|(?P<ligature>[-',](?=[-',]))|.[\u0300-\u036f]*"
+)
 _LONG_WORD = re.compile(r"[!-~]{22,}")
 
 
@@ -83,7 +115,24 @@ def _escaped(found: re.Match[str]) -> str:
         return found[0] + "{}"
     if found.lastgroup:
         return rf"\text{found.lastgroup}script{{{escape(unicodedata.normalize('NFKC', found[0]))}}}"
-    return _TEXT.get(found[0], found[0])
+    return _character(found[0])
+
+
+def _character(text: str) -> str:
+    """One character with any accents. It stays as it is if pdflatex has no way to make it."""
+    base, *marks = list(unicodedata.normalize("NFD", text))
+    if text in _TEXT or not marks:
+        plain = text if text in _KNOWN_SIGNS else unicodedata.normalize("NFKC", text)
+        return _TEXT.get(text) or (text if plain == text else escape(plain))
+    if base in _MATH and set(marks) <= _MATH_ACCENTS.keys():
+        opening = "".join(rf"\{_MATH_ACCENTS[mark]}{{" for mark in reversed(marks))
+        return rf"\ensuremath{{{opening}{_MATH[base]}{'}' * len(marks)}}}"
+    letter = _character(base)
+    if not (letter.isascii() and set(marks) <= _ACCENTS.keys()):
+        return letter + "".join(marks) if base.isascii() else text
+    for mark in marks:
+        letter = rf"\{_ACCENTS[mark]}{{{letter}}}"
+    return _T1 % letter if "\u0328" in marks else letter
 
 
 def fragment(layout: Layout) -> str:
@@ -93,6 +142,8 @@ def fragment(layout: Layout) -> str:
     needs = "% Needs \\usepackage{booktabs,graphicx,longtable}"
     if any(map(is_wide, body)):
         needs += ", and for its Chinese text \\usepackage{ctex} under XeLaTeX"
+    elif any(not each.isascii() and each not in _KNOWN_SIGNS for each in body):
+        needs += ", and XeLaTeX with a font that has all its characters"
     return f"{needs}\n{body}"
 
 

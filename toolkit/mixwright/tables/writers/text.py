@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
@@ -18,6 +19,12 @@ GAP = "  "
 PROSE_WIDTH = 80
 TABLE_WIDTH = 120
 NARROWEST_TEXT = 20
+
+_RAISED = re.compile("[⁰¹²³⁴-⁻]+|.")
+_STAND_INS = {
+    **dict.fromkeys("─−–—", "-"),
+    **{"≤": "<=", "≥": ">=", "≈": "~", "±": "+/-", "×": "x", "·": "*", "→": "->", "∞": "inf", "μ": "µ"},
+}
 
 
 def escape_markdown(text: str) -> str:
@@ -78,6 +85,23 @@ def plain(layout: Layout) -> str:
         lines.append(row if isinstance(row, str) else _row(layout, list(map(_text, row)), widths))
     lines += [rule, *textwrap.wrap(layout.note, prose)]
     return "\n".join(line.replace("\xa0", " ").rstrip() for line in "\n".join(lines).split("\n"))
+
+
+def encodable(text: str, encoding: str) -> str:
+    """`text` for a stream that lacks some characters, as a redirected one does on Windows."""
+
+    def fits(piece: str) -> bool:
+        return piece.encode(encoding, "ignore").decode(encoding) == piece
+
+    def spelt(found: re.Match[str]) -> str:
+        if fits(piece := found[0]):
+            return piece
+        # Without the caret, 10⁷ would read as 107.
+        caret = "^" if "SUPERSCRIPT" in unicodedata.name(piece[0], "") else ""
+        plain = caret + "".join(_STAND_INS.get(each, each) for each in unicodedata.normalize("NFKC", piece))
+        return plain.encode(encoding, "backslashreplace").decode(encoding)
+
+    return text if fits(text) else _RAISED.sub(spelt, text)
 
 
 def _text(cell: Cell) -> str:

@@ -11,6 +11,8 @@ _BEST = (
     "#let best(it) = context text(weight: 700, it, tracking: "
     "(measure(it).width - measure(text(weight: 700, it)).width) / calc.max(1, it.clusters().len() - 1))"
 )
+# Typst has had subheaders since 0.14, which came with Quarto 1.9.
+_SUBHEADER = "#let subheader(it) = if sys.version < version(0, 14) { it } else { table.header(level: 2, it) }"
 _BREAK_LONG_WORDS = r'#show regex("[!-~]{22,}"): it => it.text.clusters().map(box).join()'
 
 
@@ -44,6 +46,7 @@ def _part(part: TablePart) -> str:
         "#set par(justify: false, leading: 0.5em)",
         "#show figure: set block(breakable: true)",
         _BEST,
+        _SUBHEADER,
         figure(f"align(left)[{_table(part)}]", "table", layout.number, layout.caption, anchor),
         "]",
     ]
@@ -91,7 +94,7 @@ def _row(row: str | tuple[Cell, ...], layout: Layout) -> str:
     if isinstance(row, str):
         # As a subheader it is never left alone at the foot of a page, and comes again on the next.
         place = f"colspan: {len(layout.strips)}, align: left, inset: (top: 0.6em)"
-        return f"table.header(level: 2, table.cell({place}, emph({string(row)}))),"
+        return f"subheader(table.cell({place}, emph({string(row)}))),"
     cells = [f"[{''.join(map(_run, cell.runs))}]" for cell in row]
     if layout.headings and not layout.strips[0].numeric:
         cells[0] = f"pad(left: {INDENT}em, {cells[0]})"

@@ -61,7 +61,7 @@ def caption(word: str, number: str | None, text: str, anchor: str | None) -> str
     if number:
         shown = _text(number, "<w:b/>")
         if anchor and number.isdigit():
-            shown = f'<w:fldSimple w:instr=" SEQ {word} \\r {number} \\* ARABIC ">{shown}</w:fldSimple>'
+            shown = f'<w:fldSimple w:instr=" SEQ {word} \\* ARABIC ">{shown}</w:fldSimple>'
         label = _text(f"{word} ", "<w:b/>") + shown + _text(". ", "<w:b/>")
     if anchor:
         key = f'w:id="{zlib.crc32(anchor.encode()) >> 2}"'
