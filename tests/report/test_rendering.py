@@ -1,4 +1,6 @@
+import errno
 import html
+import os
 import random
 import re
 import string
@@ -159,13 +161,37 @@ def test_a_pdf_without_a_chinese_font_says_which_to_install(tmp_path, monkeypatc
     assert "Noto Sans CJK" in message
 
 
-def test_an_absent_or_unactivated_quarto_gets_advice(tmp_path, monkeypatch):
-    monkeypatch.setenv("PATH", str(tmp_path / "bin"))
+@needs_quarto
+def test_one_format_that_fails_costs_no_other_and_neither_does_a_failed_clean_up(tmp_path, monkeypatch):
+    run, unlink = subprocess.run, os.unlink
+
+    def without_typst(command, **options):
+        broken = "typst" in (options["cwd"] / "_quarto.yml").read_text()
+        return subprocess.CompletedProcess(command, 1, "", "no Typst") if broken else run(command, **options)
+
+    def held(path, **options):
+        if str(path).endswith("report.qmd"):
+            raise OSError(errno.EBUSY, "In use")
+        unlink(path, **options)
+
+    document = Document("Partly", [paragraph("Kept.")])
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("HOME", str(tmp_path / "nowhere"))
+    monkeypatch.setattr(subprocess, "run", without_typst)
+    monkeypatch.setattr(os, "unlink", held)
+    with pytest.raises(MixwrightError, match=r"(?s)did not make report\.pdf.*no Typst.*report\.html"):
+        render(document, tmp_path / "out", ["pdf", "html"], Workers())
+    assert "Kept." in text_of(tmp_path / "out" / "report.html") and not (tmp_path / "nowhere").exists()
+
+
+@pytest.mark.parametrize("programs", ["bin", "Library/bin"])
+def test_an_absent_or_unactivated_quarto_gets_advice(tmp_path, monkeypatch, programs):
+    monkeypatch.setenv("PATH", str(tmp_path / programs))
     assert "https://quarto.org" in missing_quarto()
-    for name in ("bin/quarto", "conda-meta/quarto-1.9.json"):
-        (tmp_path / name).parent.mkdir()
+    for name in (f"{programs}/quarto", "conda-meta/quarto-1.9.json"):
+        (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).touch(0o755)
     monkeypatch.delenv("QUARTO_SHARE_PATH", raising=False)
-    assert f"conda activate {tmp_path}" in missing_quarto()
+    assert f'conda activate "{tmp_path}"' in missing_quarto()
     monkeypatch.setenv("QUARTO_SHARE_PATH", "share")
     assert missing_quarto() is None

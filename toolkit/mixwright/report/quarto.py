@@ -40,6 +40,7 @@ OPTIONS: dict[str, dict[str, Any]] = {
     "typst": {"template-partials": ["typst-show.typ"], "shift-heading-level-by": 0},
 }
 SYNTHETIC = "Synthetic data: these results show the method, and say nothing about real materials."
+OLDEST_QUARTO = "1.7"  # The oldest that was tried.
 INSTALL = "Install it from https://quarto.org, or with: conda install -c conda-forge quarto"
 
 ASSETS = Path(__file__).with_name("assets")
@@ -50,18 +51,21 @@ def missing_quarto() -> str | None:
     program = shutil.which("quarto")
     if program is None:
         return f"The report needs Quarto, which is not on the PATH. {INSTALL}"
-    prefix = Path(program).resolve().parents[1]
-    if any(prefix.glob("conda-meta/quarto-*.json")) and "QUARTO_SHARE_PATH" not in os.environ:
-        return (
-            f"This Quarto works only in its activated conda environment. First run: conda activate {prefix}"
-        )
+    # conda keeps it in bin, but on Windows in Library\bin.
+    for prefix in Path(program).resolve().parents[1:3]:
+        if any(prefix.glob("conda-meta/quarto-*.json")) and "QUARTO_SHARE_PATH" not in os.environ:
+            advice = f'First run: conda activate "{prefix}"'
+            return f"This Quarto works only in its activated conda environment. {advice}"
     return None
 
 
 def render(
     document: Document, folder: str | PathLike[str], formats: Sequence[str], workers: Workers
 ) -> list[Path]:
-    """Write report.html, report.docx or report.pdf into `folder`, one for each of `formats`."""
+    """Write report.html, report.docx or report.pdf into `folder`, one for each of `formats`.
+
+    If one fails, the others are written before the error is raised.
+    """
     for kind in formats:
         if kind not in TARGETS:
             raise unknown("format", kind, TARGETS)
@@ -75,11 +79,21 @@ def render(
         report_missing_characters(lacking_characters(sources["pdf"]["report.qmd"]))
     # Threads suffice, since each only waits for its own Quarto.
     with ThreadPoolExecutor(workers.cores) as pool:
-        contents = list(pool.map(partial(_remembered, drawings), sources, sources.values()))
+        jobs = {kind: pool.submit(_remembered, drawings, kind, source) for kind, source in sources.items()}
     Path(folder).mkdir(parents=True, exist_ok=True)
-    paths = [Path(folder) / f"report.{kind}" for kind in sources]
-    for path, content in zip(paths, contents, strict=True):
-        path.write_bytes(content)
+    paths, failures = [], []
+    for kind, job in jobs.items():
+        path = Path(folder) / f"report.{kind}"
+        try:
+            path.write_bytes(job.result())
+            paths.append(path)
+        except MixwrightError as error:
+            failures.append(str(error))
+        except OSError as error:
+            failures.append(f"Could not make {path.name}: {error}.")
+    if failures:
+        made = [f"Written all the same: {', '.join(path.name for path in paths)}."] if paths else []
+        raise MixwrightError("\n".join([*failures, *made]))
     return paths
 
 
@@ -116,19 +130,17 @@ def _remembered(drawings: dict[str, Images], kind: str, source: dict[str, str]) 
 
 
 def _rendered(program: str, drawings: dict[str, Images], kind: str, source: dict[str, str]) -> bytes:
-    with tempfile.TemporaryDirectory(prefix="mixwright-") as name:
+    # On Windows, a virus scanner or a child of Quarto may still hold a file when we have what we came for.
+    with tempfile.TemporaryDirectory(prefix="mixwright-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         write_theme(folder)
         write_figures(drawings, folder)
         for file, text in source.items():
             (folder / file).write_text(text, encoding="utf-8")
-        # A page that Quarto is rendering may be what called us.
-        inherited = ("QUARTO_PROJECT_", "QUARTO_PROFILE", "QUARTO_DOCUMENT_", "QUARTO_EXECUTE_")
-        environment = {key: value for key, value in os.environ.items() if not key.startswith(inherited)}
         finished = subprocess.run(
             [program, "render", "report.qmd"],
             cwd=folder,
-            env=environment,
+            env=_environment(folder),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             encoding="utf-8",
@@ -136,12 +148,25 @@ def _rendered(program: str, drawings: dict[str, Images], kind: str, source: dict
         )
         output = folder / f"report.{kind}"
         if finished.returncode or not output.exists():
+            said = finished.stderr.strip()[-2000:]
             raise MixwrightError(
-                f"Quarto did not make {output.name}. It said:\n{finished.stderr.strip()[-2000:]}"
+                f"Quarto did not make {output.name}. We need {OLDEST_QUARTO} or later. It said:\n{said}"
             )
         return output.read_bytes()
 
 
+def _environment(folder: Path) -> dict[str, str]:
+    # A page that Quarto is rendering may be what called us.
+    inherited = ("QUARTO_PROJECT_", "QUARTO_PROFILE", "QUARTO_DOCUMENT_", "QUARTO_EXECUTE_")
+    environment = {key: value for key, value in os.environ.items() if not key.startswith(inherited)}
+    if not os.access(Path.home(), os.W_OK):  # Quarto stops if it cannot make its cache and logs there.
+        (home := folder / ".home").mkdir()
+        environment["HOME"] = str(home)
+    return environment
+
+
 def write_theme(folder: Path) -> None:
-    shutil.copytree(ASSETS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    folder.mkdir(parents=True, exist_ok=True)
+    for asset in ASSETS.iterdir():  # Contents only, since the installation may be read-only.
+        shutil.copyfile(asset, folder / asset.name)
     blank_document().save(folder / "reference.docx")
