@@ -1,17 +1,21 @@
 import errno
 import os
+import stat
 import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import mixwright as mw
-from mixwright import cache
+from mixwright import cache, pipeline
 from mixwright.report import exhibits
 from mixwright.stages.compare import cross_validation
 from mixwright.stages.compare.cross_validation import run_job
+from mixwright.storage import swap
+from mixwright.workers import Workers
 
 COMMAND = ["run", "study.toml", "--out", "results", "--only", "compare", "--format", "none", "--jobs", "1"]
 
@@ -158,3 +162,126 @@ def test_the_cache_drops_what_was_used_longest_ago():
     cache.fetch("a")
     cache.trim(2500)
     assert [cache.fetch(key) is cache.MISSING for key in "abc"] == [False, True, False]
+
+
+def test_a_cached_entry_with_one_changed_byte_is_not_used():
+    cache.keep("weights", np.ones(1000))
+    path = cache.folder() / "weights.pickle"
+    whole = path.read_bytes()
+    for position in (0, 70, 4000, len(whole) - 1):
+        path.write_bytes(whole[:position] + bytes([whole[position] ^ 1]) + whole[position + 1 :])
+        assert cache.fetch("weights") is cache.MISSING
+
+
+def test_a_rejected_result_is_computed_again():
+    calls = []
+    for _ in range(2):
+        Workers().map(lambda x: calls.append(x) or x, [1, -1], "Signs", key=str, keep=lambda x: x > 0)
+    assert calls == [1, -1, -1]
+
+
+def test_an_absent_library_has_no_version(monkeypatch):
+    monkeypatch.setattr(cache, "LIBRARIES", ("numpy", "not-installed"))
+    assert cache.library_versions.__wrapped__() == {"numpy": np.__version__}
+
+
+def replace(text):
+    with swap.replacing(Path("results")) as (folder, manifest):
+        manifest |= {"format": 1, "mixwright": "0"}
+        (folder / "tables.docx").write_text(text)
+
+
+def refuse(monkeypatch, owner, name, when):
+    """Makes a call fail as it does on Windows, whenever `when` holds for its arguments."""
+    real = getattr(owner, name)
+
+    def call(*arguments, **options):
+        if when(*arguments, **options):
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return real(*arguments, **options)
+
+    monkeypatch.setattr(owner, name, call)
+    monkeypatch.setattr(swap, "PAUSES", (0, 0, 0))
+
+
+def test_a_file_that_word_has_open_is_named_before_the_work_starts(lab, monkeypatch):
+    replace("first")
+    refuse(monkeypatch, Path, "open", lambda path, mode="r", **_: path.name == "tables.docx" and "+" in mode)
+    monkeypatch.setattr(pipeline.Study, "stage", lambda *_: pytest.fail("The work started."))
+    with pytest.raises(mw.MixwrightError, match=r'has "tables\.docx" in "results" open'):
+        run()
+
+
+def test_words_owner_file_gives_a_warning_and_is_not_carried_over(lab):
+    replace("first")
+    Path("results/~$tables.docx").touch()
+    with pytest.warns(UserWarning, match="seems to be open"):
+        swap.check_replaceable(Path("results"))
+    replace("second")
+    assert not Path("results/~$tables.docx").exists()
+
+
+@pytest.mark.parametrize("held", ["results", ".results.mixwright-new"])
+def test_a_folder_that_stays_locked_costs_neither_the_old_results_nor_the_new(lab, monkeypatch, held):
+    replace("first")
+    refuse(monkeypatch, Path, "rename", lambda source, target: source.name.startswith(held))
+    with pytest.raises(mw.MixwrightError, match=r'new results are in ".*results-new"'):
+        replace("second")
+    assert [Path(name, "tables.docx").read_text() for name in ("results", "results-new")] == [
+        "first",
+        "second",
+    ]
+    assert not list(lab.glob(".*"))
+
+
+def test_a_passing_lock_is_waited_for(lab, monkeypatch):
+    replace("first")
+    attempts = []
+    refuse(monkeypatch, Path, "rename", lambda *paths: attempts.append(paths) or len(attempts) % 3)
+    replace("second")
+    assert Path("results/tables.docx").read_text() == "second" and not list(lab.glob(".*"))
+
+
+def test_a_read_only_file_leaves_nothing_behind(lab, monkeypatch):
+    replace("first")
+    Path("results/tables.docx").chmod(0o444)
+    refuse(
+        monkeypatch, os, "unlink", lambda path, dir_fd=None: not os.stat(path, dir_fd=dir_fd).st_mode & 0o200
+    )
+    replace("second")
+    assert not list(lab.glob(".*"))
+
+
+def test_a_remnant_that_cannot_be_deleted_blocks_nothing_and_never_returns(lab, monkeypatch):
+    replace("first")
+    refuse(monkeypatch, os, "unlink", lambda path, **_: str(path).endswith("tables.docx"))
+    for text in ("second", "third"):
+        replace(text)
+    Path("results").rename("moved")
+    assert swap.readable(Path("results")) == Path("results")
+    replace("fourth")
+    assert sorted(path.name for path in Path("results").iterdir()) == ["run.json", "tables.docx"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+def test_what_was_private_stays_private(lab):
+    replace("first")
+    modes = {Path("results"): 0o700, Path("results/tables.docx"): 0o600}
+    for path, mode in modes.items():
+        path.chmod(mode)
+    replace("second")
+    assert {path: stat.S_IMODE(path.stat().st_mode) for path in modes} == modes
+
+
+def test_a_changed_file_is_named_if_loading_reads_it(lab):
+    expected = run(only="compare", compare={"models": ["linear"]}).metrics
+    for name in ("results/predictions.csv", "models.npz", "models.json"):
+        whole = (path := Path("results", name)).read_bytes()
+        for damage in (lambda path: path.write_bytes(path.read_bytes()[:-40]), Path.unlink):
+            damage(path)
+            with pytest.raises(mw.MixwrightError, match=f"damaged or was edited: {name} is"):
+                mw.load("results")
+        path.write_bytes(whole)
+    Path("results/tables.docx").write_text("edited")
+    (path := Path("results/results/metrics.csv")).write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
+    pd.testing.assert_frame_equal(mw.load("results").metrics, expected)

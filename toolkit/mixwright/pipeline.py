@@ -16,7 +16,7 @@ from .results import Results
 from .stages import SETTINGS, STAGES
 from .stages.base import Inputs, Stage
 from .storage.folder import data_hash, write_contents, write_frame
-from .storage.swap import check_destination, replacing
+from .storage.swap import check_destination, check_replaceable, replacing
 from .study.dataset import Dataset
 from .study.spec import ROLES
 from .studyfile.loading import from_file, from_frame
@@ -105,6 +105,7 @@ class Study:
         stages, wanted = _listed(only or STAGES, STAGES, "stage"), _formats(formats)
         if out is not None:
             check_destination(Path(out), self.dataset.sources)
+            check_replaceable(Path(out))
         results, refusal = self._results(stages)
         if out is not None:
             publish(results, Path(out), wanted, self.workers)
@@ -144,11 +145,11 @@ class Study:
             self.workers.say(f"{stage.doing}…")
             return stage.compute(inputs)
 
-        if self.estimators:  # We cannot see their code, so a cached result could be stale.
+        # We cannot see the code of a user's estimator, and a fit that failed may work another time.
+        if self.estimators or self.workers.unkept:
             return announced()
-        return cache.remembered(
-            cache.key_of(stage.name, self._data_hash, _keys_for(self.dataset, stage)), announced
-        )
+        key = cache.key_of(stage.name, self._data_hash, _keys_for(self.dataset, stage))
+        return cache.remembered(key, announced, lambda _: not self.workers.unkept)
 
     @cached_property
     def _data_hash(self) -> str:
@@ -198,6 +199,7 @@ def _formats(given: str | Iterable[str]) -> list[str]:
 
 def publish(results: Results, out: Path, formats: list[str], workers: Workers) -> None:
     from .report.exhibits import write_exhibits
+    from .tables.writers import excel
 
     document = results.document()
     workers.say("Writing tables and figures…")
@@ -207,6 +209,8 @@ def publish(results: Results, out: Path, formats: list[str], workers: Workers) -
             for section in results.sections.values():
                 for name, sheet in section.sheets.items():
                     write_frame(sheet, folder / f"{name}.csv")
+                    # Where the decimal mark is a comma, Excel opens a CSV file as one column.
+                    (folder / f"{name}.xlsx").write_bytes(excel.form(sheet, name))
             write_exhibits(document, folder, workers)
             failure = _rendered(document, folder, formats, workers) if formats else None
     except OSError as error:
@@ -215,7 +219,7 @@ def publish(results: Results, out: Path, formats: list[str], workers: Workers) -
         ) from None
     if failure:
         raise MixwrightError(
-            f'The results, tables and figures are in "{out}", but the report failed. {failure}'
+            f'The results, tables and figures are in "{out}", but not every report. {failure}'
         )
 
 
@@ -236,9 +240,7 @@ def publish_confirmation(dataset: Dataset, confirmed: pd.DataFrame, out: Path) -
     write_exhibits(Document("Confirmation", exhibits, synthetic=dataset.spec.synthetic), out, Workers())
 
 
-def _rendered(
-    document: "Document", folder: Path, formats: list[str], workers: Workers
-) -> MixwrightError | None:
+def _rendered(document: "Document", folder: Path, formats: list[str], workers: Workers) -> Exception | None:
     """A report that cannot be made must not cost the user the results, so its error is returned."""
     from .report.quarto import missing_quarto, render
 
@@ -248,6 +250,6 @@ def _rendered(
     workers.say("Rendering the report…")
     try:
         render(document, folder, formats, workers)
-    except MixwrightError as error:
+    except (MixwrightError, OSError) as error:
         return error
     return None

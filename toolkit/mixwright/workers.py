@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -20,11 +20,15 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class Workers:
-    """Where tasks run. `jobs=None` means every core. The numbers never depend on this choice."""
+    """Where tasks run. `jobs=None` means every core. The numbers never depend on this choice.
+
+    `unkept` gathers the labels of work that `keep` rejected. What builds on that must not be cached either.
+    """
 
     jobs: int | None = 1
     cluster: str | None = None
     progress: bool = False
+    unkept: set[str] = field(default_factory=set, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.jobs is not None and (not isinstance(self.jobs, int) or self.jobs < 1):
@@ -36,7 +40,7 @@ class Workers:
 
     def local(self) -> "Workers":
         """The same cores without the cluster, for tasks that write files."""
-        return Workers(self.jobs, None, self.progress)
+        return Workers(self.jobs, None, self.progress, self.unkept)
 
     def say(self, message: str) -> None:
         if self.progress and sys.stderr:  # A windowed Python on Windows has no streams.
@@ -63,7 +67,9 @@ class Workers:
         pending = {index: tasks[index] for index, result in enumerate(results) if result is cache.MISSING}
         for index, result in self._shown(self._finished(function, pending), label, len(pending), len(tasks)):
             results[index] = result
-            if (name := keys[index]) and (keep is None or keep(result)):
+            if keep and not keep(result):
+                self.unkept.add(label)
+            elif name := keys[index]:
                 cache.keep(name, result)
         return results
 

@@ -92,10 +92,28 @@ def is_newer(manifest: dict[str, Any]) -> bool:
 
 def files_to_load(folder: Path) -> list[str]:
     """All that `read_contents` opens."""
-    stages = (read_manifest(folder) or {})["stages"].values()
+    manifest = read_manifest(folder) or {}
+    stages = manifest["stages"].values()
     frames = ["data", "groups", *(name for stage in stages for name in stage["frames"])]
-    models = [name for name in MODEL_FILES if (folder / name).exists()]
+    models = [name for name in MODEL_FILES if name in manifest.get("files", ()) or (folder / name).exists()]
     return ["run.json", *(f"results/{name}.csv" for name in frames), *models]
+
+
+def digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _check_hashes(manifest: dict[str, Any], folder: Path) -> None:
+    for name in files_to_load(folder)[1:]:
+        path, expected = folder / name, manifest["files"].get(name)
+        if expected is None or not path.is_file():
+            raise ValueError(f"{name} is missing" if expected else f"run.json does not list {name}")
+        if digest(path) == expected:
+            continue
+        # On Windows, Git changes the line endings of a folder that is kept in a repository.
+        if hashlib.sha256(path.read_bytes().replace(b"\r\n", b"\n")).hexdigest() != expected:
+            raise ValueError(f"{name} is not as the run wrote it")
 
 
 def read_contents(folder: Path) -> Contents:
@@ -109,12 +127,13 @@ def read_contents(folder: Path) -> Contents:
             f"This version reads formats up to {FORMAT}; upgrade mixwright to open it."
         )
     try:
+        _check_hashes(manifest, folder)
         stored = _read_stored(manifest, folder)
         migrate(stored)
         models = decoded(stored.models, stored.arrays)
         stages = {name: _result(name, stored, models.get(name, {})) for name in manifest["stages"]}
         dataset = _read_dataset(manifest, folder)
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, BadZipFile) as error:
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile) as error:
         raise MixwrightError(f'"{folder}" is damaged or was edited: {error}. Run the study again.') from None
     layout = ("format", "settings", "data", "stages", "files")
     return Contents(dataset, stages, {key: value for key, value in manifest.items() if key not in layout})
