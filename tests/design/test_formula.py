@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from mixwright import MixwrightError
 from mixwright.space.formula import parse_constraint, parse_formula
+from mixwright.space.rules import Rules
+from mixwright.studyfile.loading import from_frame
 
 VALUES = {"a": 2, "b": 3, "a-b": 10, "Fly": 5, "Fly ash": 7, "Coarse Aggr.": 11, "SLUMP(cm)": 13}
 VALUES |= {"水泥": 17, "水": 19, "7 day": 23, "28": 29, "min": 31, "Binder": 1}
@@ -39,13 +41,16 @@ def value(text):
         ("min(min, b, 9) + max(a, b)", 6),
         ("log(exp(a)) + sqrt(abs(-9)) + log10(100)", 7),
         ("4 * (Binder == 'SK 70') + 8 * (Binder = ES70) - (Binder != ES70)", 3),
+        ("(a > 0) + (b > 5) + 10 * (1 < a <= b) + 100 * (b < a < 9)", 11),
+        ("max(a != 2, 0.1 + 0.2 = 0.3)", 1),
+        ("a >= b", 0),
     ],
 )
 def test_formulas_have_their_hand_values(text, expected):
     assert value(text) == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("text", ["1 / (a - 2)", "log(-a)", "9^9^9^9", "(-8)^0.5"])
+@pytest.mark.parametrize("text", ["1 / (a - 2)", "log(-a)", "9^9^9^9", "log(-a) > 0", "(-8)^0.5"])
 def test_arithmetic_without_a_finite_result_is_nan(text):
     assert math.isnan(value(text))
 
@@ -72,6 +77,7 @@ def test_a_chain_gives_one_constraint_for_each_relation():
         ("a.real <= 1", "Expected an operator"),
         ("(" * 900 + "a", "nested more than 50"),
         ("-" * 900 + "a", "nested more than 50"),
+        ("(0 < " * 20 + "a" + " < 1)" * 20, "too many comparisons"),
         ("a+" * 6000, "the limit is 10,000"),
     ],
     ids=lambda text: text[:20],
@@ -79,6 +85,27 @@ def test_a_chain_gives_one_constraint_for_each_relation():
 def test_mistakes_are_named(text, message):
     with pytest.raises(MixwrightError, match=message):
         parse_constraint(text, NAMES)
+
+
+@pytest.mark.parametrize(
+    ("text", "holds"), [("(a > 0) + (b > 0) <= 1", False), ("Binder = 'SK 70'", True), ("a != 2", False)]
+)
+def test_a_constraint_may_count_comparisons_or_be_a_test(text, holds):
+    (constraint,) = parse_constraint(text, NAMES)
+    assert (constraint.excess.evaluate(COLUMNS)[0] <= 0) == holds
+
+
+def test_a_label_stands_for_its_name_unless_it_is_shared_or_is_a_name():
+    labels = {"Cement (kg)": {}, "p": {"label": "Dose"}, "q": {"label": "Dose"}, "r": {"label": "P"}}
+    frame = pd.DataFrame([[1, 2, 3, 4, 5], [2, 3, 4, 5, 6]], columns=[*labels, "y"])
+
+    def names(text):
+        dataset = from_frame(frame, factors=labels, responses="y", constraints=text)
+        return Rules.of(dataset.spec, dataset.schema).constraints[0].excess.names
+
+    assert names("cement <= P") == {"Cement (kg)", "p"}
+    with pytest.raises(MixwrightError, match='Unknown name "Dose"'):
+        names("Dose <= 1")
 
 
 def test_a_long_sum_needs_no_recursion():

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from pypdf import PdfReader
 
+from mixwright import cli
 from samples import needs_quarto
 
 RUN = "run study.toml --out results --jobs 1 --format none"
@@ -91,6 +92,21 @@ def test_audit_exits_with_1_only_on_a_disagreement(lab, command):
     Path("scores.csv").write_text("Model,RMSE,MAE\nA,2.10,2.90\nB,3.00,2.20\n")
     status, output, _ = command("audit scores.csv --csv")
     assert status == 1 and {"check", "place", "printed", "recomputed", "verdict"} <= set(csv(output))
+
+
+def test_audit_expands_a_pattern_that_the_shell_left(lab, command):
+    Path("scores1.csv").write_text("Model,RMSE,MAE\nA,2.10,1.60\nB,3.00,2.20\n")
+    Path("scores2.csv").write_text("Model,RMSE,MAE\nC,2.10,2.90\nD,3.00,2.20\n")
+    assert command("audit scores*.csv")[0] == 1
+    assert 'no file "marks*.csv"' in command("audit marks*.csv")[2]
+
+
+def test_a_windows_code_page_stops_no_output(tmp_path, monkeypatch):
+    (tmp_path / "lab.csv").write_text("强度,x\n-1,2\n-3,4\n", encoding="utf-8")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    monkeypatch.setattr(sys, "stderr", io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True))
+    assert cli.main(["describe", str(tmp_path / "lab.csv"), "--csv"]) == 0
+    assert "强度" in sys.stdout.buffer.getvalue().decode()
 
 
 def test_without_a_goal_the_design_is_skipped_and_the_run_says_how_to_add_one(lab, command):

@@ -19,10 +19,10 @@ MISTAKE, INTERRUPTED = 2, 130
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # A Windows code page has no true minus sign.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = parser().parse_args(arguments)
-
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # A Windows code page has no true minus sign.
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: print(f"Note: {message}", file=sys.stderr)
@@ -73,6 +73,7 @@ def _spelling(verb: ArgumentParser) -> Any:
 def _reading_options(verb: ArgumentParser) -> None:
     group = _spelling(verb)
     group.add_argument("--sheet", help="the worksheet of an Excel file")
+    group.add_argument("--hidden", choices=["skip", "read"], help="what to do with hidden rows and columns")
     group.add_argument(
         "--missing",
         action="append",
@@ -238,9 +239,12 @@ def confirm(options: Namespace) -> None:
 
 def audit(options: Namespace) -> int:
     from .auditing import audit as audit_tables
+    from .studyfile.rows import matching
     from .tables.audit import audit_table
 
-    findings = audit_tables(*options.tables, encoding=options.encoding, decimal=options.decimal)
+    # cmd and PowerShell pass *.csv on as it is.
+    tables = [path for given in options.tables for path in matching(str(given), Path()) or [given]]
+    findings = audit_tables(*tables, encoding=options.encoding, decimal=options.decimal)
     if options.csv:
         _print_csv(findings)
     else:
@@ -249,7 +253,7 @@ def audit(options: Namespace) -> int:
 
 
 def _reading(options: Namespace) -> dict[str, Any]:
-    return {key: getattr(options, key) for key in ("sheet", "encoding", "decimal", "missing")}
+    return {key: getattr(options, key) for key in ("sheet", "encoding", "decimal", "missing", "hidden")}
 
 
 def _print_csv(frame: "pd.DataFrame") -> None:

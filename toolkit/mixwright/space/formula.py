@@ -1,10 +1,10 @@
 """Constraints and formulas: their parser, and their arithmetic as steps for a stack. Their text is never run.
 
-    constraint := sum (relation sum)+              sum     := product (("+" | "-") product)*
-    product    := signed (("*" | "/") signed)*     signed  := ("+" | "-") signed | atom ("^" signed)?
-    atom       := number | name | category ("==" | "!=") level | function "(" sum, ... ")" | "(" sum ")"
+    chain   := sum (relation sum)*              sum     := product (("+" | "-") product)*
+    product := signed (("*" | "/") signed)*     signed  := ("+" | "-") signed | atom ("^" signed)?
+    atom    := number | name | category ("==" | "!=") level | function "(" chain, ... ")" | "(" chain ")"
 
-A name may hold any characters. Unquoted, the longest name that fits is taken.
+A comparison counts as 1 or 0. A name may hold any characters. Unquoted, the longest name that fits is taken.
 """
 
 import math
@@ -29,6 +29,14 @@ FUNCTIONS: dict[str, np.ufunc] = {
     "min": np.minimum,
     "sqrt": np.sqrt,
 }
+COMPARISONS: dict[str, np.ufunc] = {
+    "<=": np.less_equal,
+    ">=": np.greater_equal,
+    "<": np.less,
+    ">": np.greater,
+    "=": np.equal,
+    "!=": np.not_equal,
+}
 OPERATIONS: dict[str, np.ufunc] = {
     "+": np.add,
     "-": np.subtract,
@@ -36,8 +44,7 @@ OPERATIONS: dict[str, np.ufunc] = {
     "/": np.divide,
     "^": np.power,
     "negate": np.negative,
-    "==": np.equal,
-    "!=": np.not_equal,
+    **COMPARISONS,
     **FUNCTIONS,
 }
 Step = tuple[Literal["number", "name", "apply"], Any]
@@ -46,6 +53,7 @@ MOST_CHARACTERS = 10_000
 MOST_DEPTH = 50
 
 Names = Mapping[str, Sequence[str]]  # Each name with its levels, which only a category has.
+Labels = Mapping[str, str]  # Other spellings, each with the name that it stands for.
 
 _NUMBER = re.compile(r"(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _CALL = re.compile(rf"({'|'.join(FUNCTIONS)})\s*[(（]", re.IGNORECASE)
@@ -90,7 +98,7 @@ class Expression:
             for kind, value in self.steps:
                 if kind == "apply":
                     count = OPERATIONS[value].nin
-                    stack[-count:] = [OPERATIONS[value](*stack[-count:]) * 1.0]
+                    stack[-count:] = [_applied(value, *stack[-count:])]
                 else:
                     stack.append(columns[value] if kind == "name" else value)
         result = stack[0] + np.zeros(len(next(iter(columns.values()))))
@@ -106,6 +114,15 @@ class Expression:
             else:
                 stack.append(degrees[value] if kind == "name" else 0)
         return stack[0]
+
+
+def _applied(operation: str, *operands: Any) -> Any:
+    """Round-off decides no comparison, so that 0.1 + 0.2 = 0.3, and one with a missing value is missing."""
+    if operation not in COMPARISONS:
+        return OPERATIONS[operation](*operands)
+    left, right = operands
+    holds = COMPARISONS[operation](np.where(np.isclose(left, right, 1e-12, 0), right, left), right)
+    return np.where(np.isfinite(left + right), holds, np.nan)
 
 
 def _degree_of(operation: str, degrees: list[float]) -> float:
@@ -132,35 +149,70 @@ class Constraint:
         return Expression((*small.steps, *large.steps, ("apply", "-")))
 
 
-def parse_formula(text: str, names: Names) -> Expression:
-    parser = _Parser(text, names)
-    expression = Expression(tuple(parser.sum()))
+def parse_formula(text: str, names: Names, labels: Labels | None = None) -> Expression:
+    parser = _Parser(text, names, labels)
+    expression = Expression(tuple(parser.chain()))
     parser.finish()
     return expression
 
 
-def parse_constraint(text: str, names: Names) -> list[Constraint]:
+def parse_constraint(text: str, names: Names, labels: Labels | None = None) -> list[Constraint]:
     """One constraint for each relation, so that `1 <= x <= 2` gives two."""
-    parser = _Parser(text, names)
-    sides, relations = [Expression(tuple(parser.sum()))], []
-    while relation := parser.take("<=", ">=", "<", ">", "="):
-        relations.append(relation)
-        sides.append(Expression(tuple(parser.sum())))
+    parser = _Parser(text, names, labels)
+    first, comparisons = parser.comparisons()
     parser.finish()
-    if not relations:
+    if not comparisons and not (first[-1][0] == "apply" and first[-1][1] in COMPARISONS):
         raise MixwrightError("It compares nothing. Use <=, >= or =, as in: Water <= 0.6 * Cement.")
+    # What has no distance by which it fails, as `Binder = A` and `x != 0` have none, must count as 1.
+    one: list[Step] = [("number", 1.0)]
+    sides = [([*a, *b, ("apply", r)], ">=", one) if r == "!=" else (a, r, b) for a, r, b in comparisons]
     return [
-        Constraint(text, a, relation, b) for relation, (a, b) in zip(relations, pairwise(sides), strict=True)
+        Constraint(text, Expression(tuple(a)), relation, Expression(tuple(b)))
+        for a, relation, b in sides or [(first, ">=", one)]
     ]
+
+
+def parse_condition(text: str, names: Names, labels: Labels | None = None) -> Expression:
+    """A constraint as 1 where it holds, and 0 where it does not."""
+    parse_constraint(text, names, labels)
+    return parse_formula(text, names, labels)
 
 
 class _Parser:
     """Recursive descent over the text itself, since what counts as a word depends on the names."""
 
-    def __init__(self, text: str, names: Names) -> None:
+    def __init__(self, text: str, names: Names, labels: Labels | None) -> None:
         if len(text) > MOST_CHARACTERS:
             raise MixwrightError(f"It has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}.")
         self.rest, self.names, self.depth = text.strip(), names, 0
+        taken = {name.casefold() for name in names}
+        free = {label: name for label, name in (labels or {}).items() if label.casefold() not in taken}
+        self.spellings = {label: name for label, name in free.items() if name in names} | {
+            name: name for name in names
+        }
+
+    def chain(self) -> list[Step]:
+        """A sum, or whether all of the comparisons between several hold."""
+        first, comparisons = self.comparisons()
+        if not comparisons:
+            return first
+        steps: list[Step] = [("number", 1.0)]
+        for left, relation, right in comparisons:
+            steps += [*left, *right, ("apply", relation), ("apply", "*")]
+        # A middle term is written twice, so chains within chains would double in length at each depth.
+        if len(steps) > 4 * MOST_CHARACTERS:
+            raise MixwrightError("It has too many comparisons within comparisons.")
+        return steps if len(comparisons) > 1 else steps[1:-1]
+
+    def comparisons(self) -> tuple[list[Step], list[tuple[list[Step], str, list[Step]]]]:
+        """The first sum, and each relation with the sums on its two sides."""
+        sides, relations = [self.sum()], []
+        while relation := self.take(*COMPARISONS):
+            relations.append(relation)
+            sides.append(self.sum())
+        return sides[0], [
+            (a, relation, b) for relation, (a, b) in zip(relations, pairwise(sides), strict=True)
+        ]
 
     def sum(self) -> list[Step]:
         steps = self._product()
@@ -194,15 +246,15 @@ class _Parser:
             return [*steps, *self._signed(), ("apply", "^")] if self.take("^") else steps
 
     def _atom(self) -> list[Step]:
-        bare = _longest(self.rest, self.names)
+        bare = _longest(self.rest, self.spellings)
         if (number := _NUMBER.match(self.rest)) and number.end() >= len(bare):
             return [("number", self._number(number.group()))]
         if (call := _CALL.match(self.rest)) and call.end() > len(bare):
             self._skip(call.end())
             return self._call(call.group(1))
         if not bare and self.take("("):
-            return self._closed(self.sum())
-        name = self._name("name", self.names)
+            return self._closed(self.chain())
+        name = self.spellings[self._name("name", self.spellings)]
         return self._test_of(name) if self.names[name] else [("name", name)]
 
     def _number(self, written: str) -> float:
@@ -213,11 +265,11 @@ class _Parser:
 
     def _call(self, written: str) -> list[Step]:
         function = _spelt(written, FUNCTIONS, "function")
-        steps = self.sum()
+        steps = self.chain()
         if FUNCTIONS[function].nin == 1:
             return self._closed([*steps, ("apply", function)])
         while self.take(","):
-            steps += [*self.sum(), ("apply", function)]
+            steps += [*self.chain(), ("apply", function)]
         return self._closed(steps)
 
     def _test_of(self, category: str) -> list[Step]:
@@ -226,7 +278,7 @@ class _Parser:
             example = f"({category} == '{levels[0]}')"
             raise MixwrightError(f'"{category}" is a category. Write {example}, which counts as 1 or 0.')
         position = float(levels.index(self._name(f"level of {category}:", levels)))
-        return [("name", category), ("number", position), ("apply", "==" if relation == "=" else "!=")]
+        return [("name", category), ("number", position), ("apply", relation)]
 
     def _name(self, what: str, known: Collection[str]) -> str:
         if (written := _longest(self.rest, known)) and not re.match(r"\s+\w", self.rest[len(written) :]):

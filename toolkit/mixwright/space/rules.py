@@ -1,6 +1,7 @@
 """A study's goals, formulas, constraints and limits, and the penalty for breaking one."""
 
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
@@ -14,7 +15,7 @@ from ..schema import Schema
 from ..stats.collinearity import Equality
 from ..study.dataset import Dataset
 from ..study.spec import Goal, Spec
-from .formula import Constraint, Expression, Names, Step, parse_constraint, parse_formula
+from .formula import Constraint, Expression, Labels, Names, Step, parse_constraint, parse_formula
 
 T = TypeVar("T")
 
@@ -39,14 +40,16 @@ class Rules:
 
     @classmethod
     def of(cls, spec: Spec, schema: Schema) -> "Rules":
-        levels = schema.levels
+        levels, labels = schema.levels, labels_of(spec)
         names = {name: levels.get(name, ()) for name in [*spec.factors, *spec.responses]}
         formulas = {}
         for name, formula in spec.formulas.items():
-            formulas[name] = _parsed(parse_formula, formula.formula, names, f'formula "{name}" =')
+            formulas[name] = parsed(parse_formula, formula.formula, names, labels, f'formula "{name}" =')
             names[name] = ()
         constraints = [
-            c for text in spec.constraints for c in _parsed(parse_constraint, text, names, "constraint")
+            c
+            for text in spec.constraints
+            for c in parsed(parse_constraint, text, names, labels, "constraint")
         ]
         numbers = tuple(name for name in spec.factors if name not in levels)
         return cls(
@@ -87,9 +90,17 @@ class Rules:
         return self.with_formulas(dict(zip(dataset.schema.names, dataset.X.T, strict=True)) | measured)
 
 
-def _parsed(parse: Callable[[str, Names], T], text: str, names: Names, what: str) -> T:
+def labels_of(spec: Spec) -> Labels:
+    """Each label, alone and with its unit, that belongs to one name only."""
+    names = [*spec.factors, *spec.responses, *spec.descriptors, *spec.formulas]
+    pairs = dict.fromkeys((label, name) for name in names for label in (spec.label(name), spec.heading(name)))
+    counts = Counter(label for label, _ in pairs)
+    return {label: name for label, name in pairs if counts[label] == 1}
+
+
+def parsed(parse: Callable[[str, Names, Labels], T], text: str, names: Names, labels: Labels, what: str) -> T:
     try:
-        return parse(text, names)
+        return parse(text, names, labels)
     except MixwrightError as error:
         shown = text if len(text) <= 120 else text[:120] + "…"
         raise MixwrightError(f'Cannot read the {what} "{shown}". {error}') from None

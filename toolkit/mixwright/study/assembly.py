@@ -1,6 +1,7 @@
 """Joins a study to its table, and checks that the two suit each other."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -17,58 +18,73 @@ from ..stats.collinearity import copies
 from ..stats.groups import alike, joined
 from .dataset import Dataset, Origin
 from .samples import guess_group
-from .spec import ROLES, Factor, Spec, Variable, toml_line
+from .spec import ROLES, Factor, Spec, Variable, roles_of, toml_line
 
 Values = tuple[np.ndarray | pd.Categorical, list[str]]  # With notes.
 
 
-def assembled(spec: Spec, reading: RawTable, file: str = "") -> Dataset:
+def assembled(
+    spec: Spec, reading: RawTable, origins: tuple[Origin, ...] = (), rows: Ints | None = None
+) -> Dataset:
+    """`rows` are the numbers of the table's rows, if it holds only some of the user's."""
     columns = _columns(spec, reading)
     grouping = [reading.column(name, "group") for name in spec.group]
     found = {name: factor_values(name, factor, columns[name]) for name, factor in spec.factors.items()}
     found |= {name: descriptor_values(columns[name]) for name in spec.descriptors}
     found |= {name: response_values(name, columns[name]) for name in spec.responses}
     if spec.block is not None:
-        found[spec.block] = _block_values(columns[spec.block], grouping)
+        found[spec.block] = _block_values(columns[spec.block])
     frame = pd.DataFrame({name: values for name, (values, _) in found.items()})
-    frame.index = pd.RangeIndex(1, len(frame) + 1, name="row")
+    frame.index = pd.RangeIndex(1, len(frame) + 1, name="row") if rows is None else pd.Index(rows, name="row")
     notes = [
         *reading.layout,
         *cell_notes(columns.values()),
         *(note for _, column_notes in found.values() for note in column_notes),
         *_constant_notes(frame, spec),
         *_leak_notes(frame, spec),
-        *_group_notes(frame, spec, reading),
+        # Each of several files may number its runs from 1, so their ids say nothing of samples.
+        *_group_notes(frame, spec, reading if len(origins) < 2 else RawTable({}, ())),
     ]
     groups = pd.Series(_groups(frame[list(spec.factors)], grouping), frame.index)
-    return Dataset(
-        _completed(spec, columns, frame), frame, groups, tuple(notes), origins=(Origin.of(file, columns),)
-    )
+    return Dataset(_completed(spec, columns, frame), frame, groups, tuple(notes), origins=origins)
 
 
 def _columns(spec: Spec, reading: RawTable) -> dict[str, RawColumn]:
     """The table's column for each of the study's names."""
     columns: dict[str, RawColumn] = {}
     roles: dict[str, str] = {}
-    named = {role: list(getattr(spec, role)) for role in ROLES}
-    for role, names in (named | {"block": [] if spec.block is None else [spec.block]}).items():
-        for name in names:
-            column = columns[name] = reading.column(name, role)
-            if earlier := roles.get(column.name):
-                where = f"twice in {role}" if earlier == role else f"in both {earlier} and {role}"
-                raise MixwrightError(f'Column "{column.name}" is {where}. A column has one role; keep one.')
-            roles[column.name] = role
+    for name, role in roles_of(spec):
+        column = reading.column(name, role)
+        earlier = roles.get(column.name)
+        if role == "group":  # Samples may be told apart by columns of any role but the block's.
+            roles.setdefault(column.name, role)
+        elif earlier:
+            where = f"twice in {role}" if earlier == role else f"in both {earlier} and {role}"
+            raise MixwrightError(f'Column "{column.name}" is {where}. A column has one role; keep one.')
+        else:
+            columns[name], roles[column.name] = column, role
+    for name, factor in spec.factors.items():
+        parts = [part.name for own in factor.columns or () if (part := reading.find(own))]
+        if taken := [own for own in parts if roles.get(own) in ("factors", "responses")]:
+            raise MixwrightError(
+                f'Column "{taken[0]}" is in both {roles[taken[0]]} and the columns of "{name}". Keep one.'
+            )
     return columns
 
 
 def _completed(spec: Spec, columns: dict[str, RawColumn], frame: pd.DataFrame) -> Spec:
     factors = {name: completed_factor(factor, frame[name]) for name, factor in spec.factors.items()}
-    tables = {role: getattr(spec, role) for role in ROLES} | {"factors": factors}
-    words = captions({**factors, **spec.responses, **spec.descriptors}, columns)
+    units = {name: column.unit for name, column in columns.items()}
+    return captioned(spec.model_copy(update={"factors": factors}), units)
+
+
+def captioned(spec: Spec, units: Mapping[str, str]) -> Spec:
+    """With the labels and units that the names hold. `units` are those that the table's cells give."""
+    words = _captions({**spec.factors, **spec.responses, **spec.descriptors}, units)
     return spec.model_copy(
         update={
-            role: {name: variable.model_copy(update=words[name]) for name, variable in table.items()}
-            for role, table in tables.items()
+            role: {name: each.model_copy(update=words[name]) for name, each in getattr(spec, role).items()}
+            for role in ROLES
         }
     )
 
@@ -82,11 +98,7 @@ def _groups(factors: pd.DataFrame, grouping: list[RawColumn]) -> Ints:
     return joined(alike(factors), alike(names))
 
 
-def _block_values(column: RawColumn, grouping: list[RawColumn]) -> Values:
-    if any(column is other for other in grouping):
-        raise MixwrightError(
-            f'Column "{column.name}" is in both group and block. A column has one role; keep one.'
-        )
+def _block_values(column: RawColumn) -> Values:
     values, notes = categorical(column)
     subject = f'The block "{column.name}"'
     refuse_past(
@@ -135,6 +147,8 @@ def _group_notes(frame: pd.DataFrame, spec: Spec, reading: RawTable) -> list[str
 
 def factor_values(name: str, factor: Factor, column: RawColumn) -> Values:
     worded = any(isinstance(level, str) for level in factor.levels or ())
+    if factor.columns and factor.kind == "number":
+        raise MixwrightError(f'Factor "{name}" has columns, which makes it a category. Leave its kind out.')
     kind = factor.kind or ("number" if column.numeric and not worded else "category")
     if column.dates and not factor.kind:
         raise MixwrightError(
@@ -182,9 +196,7 @@ def completed_factor(factor: Factor, values: pd.Series) -> Factor:
     return factor.model_copy(update={"kind": "category", "fixed": fixed, "levels": factor.levels and levels})
 
 
-def captions(
-    variables: dict[str, Variable], columns: dict[str, RawColumn]
-) -> dict[str, dict[str, str | None]]:
+def _captions(variables: dict[str, Variable], units: Mapping[str, str]) -> dict[str, dict[str, str | None]]:
     """Each variable's label and unit: the study's, or else what the header and the cells say."""
     split = {name: label_and_unit(name) for name in variables}
     counts = Counter(variable.label or split[name][0] for name, variable in variables.items())
@@ -192,11 +204,11 @@ def captions(
     for name, variable in variables.items():
         label, unit = split[name]
         if variable.label:
-            unit = "" if label_and_unit(variable.label)[1] else unit or columns[name].unit
+            unit = "" if label_and_unit(variable.label)[1] else unit or units.get(name, "")
         elif label != name and (counts[label] > 1 or variable.unit == ""):
             label, unit = name, ""  # Only their units tell "Dose (kg)" and "Dose (%)" apart.
         else:
-            unit = unit or columns[name].unit
+            unit = unit or units.get(name, "")
         found[name] = {
             "label": variable.label or (label if label != name else None),
             "unit": (unit or None) if variable.unit is None else variable.unit,

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import MixwrightError, quoted
 from ..reading.cells import shown
 from ..reading.columns import RawColumn
@@ -53,11 +53,13 @@ class Origin:
 
 @dataclass(frozen=True)
 class Dataset:
-    """`frame` has every data row, indexed from 1, and the study's columns under the study's names.
+    """`frame` has every data row, indexed by its number from 1, and the study's columns under its names.
 
     Numbers are floats, categories are pandas Categoricals of text, and a missing value is NaN. In `spec`
     every factor's kind is filled in. Rows with the same value of `groups` must stay in one fold.
-    `notes` are sentences on how the table was read, and `sources` are the study file and the data file.
+    `notes` are sentences on how the table was read, and `sources` are the study file and the data files.
+    `batches` gives each row's file, if it has one. `unselected` rows fail `where` and are not in `frame`, so
+    its index then has gaps.
     """
 
     spec: Spec
@@ -66,6 +68,8 @@ class Dataset:
     notes: tuple[str, ...] = ()
     sources: tuple[Path, ...] = ()
     origins: tuple[Origin, ...] = ()
+    batches: pd.Series | None = None
+    unselected: int = 0
 
     @cached_property
     def schema(self) -> Schema:
@@ -87,6 +91,12 @@ class Dataset:
         if self.spec.block is None:
             return None
         return pd.factorize(self.frame[self.spec.block], sort=True, use_na_sentinel=False)[0]
+
+    @property
+    def in_progress(self) -> Bools:
+        """The rows that have every factor and no response yet."""
+        unmeasured = self.frame[list(self.spec.responses)].isna().all(axis=1).to_numpy()
+        return unmeasured & ~np.isnan(self.X).any(axis=1)
 
     def address(self, name: str, row: int) -> tuple[str, str]:
         """Where the user finds a cell, as in "cell D17 of lab.xlsx", and its value as typed."""
@@ -114,6 +124,24 @@ class Dataset:
         return pd.DataFrame(records, columns=["response", "row", "reason"])
 
 
+def _material_column(name: str, columns: Mapping[str, RawColumn]) -> RawColumn:
+    """Columns that describe one material, as a column of levels such as "p200=7, p4=40"."""
+    labels = [label_and_unit(own)[0].split(" (")[0] for own in columns]
+    labels = labels if len(set(labels)) == len(labels) else list(columns)
+    texts = (
+        ["" if np.isnan(value) else f"{value:.7g}" for value in column.numbers()]
+        if column.numeric
+        else column.words
+        for column in columns.values()
+    )
+    cells = [
+        ", ".join(map("{}={}".format, labels, row)) if all(row) else "" for row in zip(*texts, strict=True)
+    ]
+    return RawColumn(
+        name, cells, next(iter(columns.values())).place, numerals=dict.fromkeys(filter(None, cells))
+    )
+
+
 def new_rows(
     source: str | os.PathLike[str] | pd.DataFrame,
     dataset: Dataset,
@@ -124,29 +152,44 @@ def new_rows(
     """Further rows for a study, with `columns`, and with those of `optional` that they have.
 
     Those columns get the study's names, and its factors and responses its levels and numbers.
-    The others are kept as they are. `options` are those of `read`.
+    A material may be given as its level or as its columns. The others are kept as they are.
+    `options` are those of `read`.
     """
     spec = dataset.spec
-    reading = _read_as(source, spec, **options)
-    found = {name: column for name in (*columns, *optional) if (column := _counterpart(reading, spec, name))}
+    typed = read_as(source, spec, **options)
+    reading = with_materials(typed, spec)
+    found = {name: column for name in (*columns, *optional) if (column := counterpart(reading, spec, name))}
     if absent := [name for name in columns if name not in found]:
+        parts = [own for name in absent if name in spec.factors for own in spec.factors[name].columns or ()]
+        instead = f" For a material, all of its columns will do: {quoted(parts)}." if parts else ""
         raise MixwrightError(
-            f"The new rows lack {quoted(absent)}. Their columns are {quoted(reading.columns)}."
+            f"The new rows lack {quoted(absent)}. Their columns are {quoted(typed.columns)}.{instead}"
         )
-    given = source if isinstance(source, pd.DataFrame) else _as_typed(reading)
-    table = given.set_axis(list(reading.columns), axis="columns")
+    given = source if isinstance(source, pd.DataFrame) else _as_typed(typed)
+    table = given.set_axis(list(typed.columns), axis="columns")
     for name in (name for name in found if name in spec.factors or name in spec.responses):
         table[found[name].name] = _values_for(dataset, name, found[name])
     return table.rename(columns={column.name: name for name, column in found.items()})
 
 
-def _read_as(
+def with_materials(reading: RawTable, spec: Spec) -> RawTable:
+    """The table with a column of levels for each material that it gives only by its columns."""
+    found = {}
+    for name, factor in spec.factors.items():
+        parts = {own: column for own in factor.columns or () if (column := reading.find(own))}
+        if list(parts) == factor.columns and not counterpart(reading, spec, name):
+            found[name] = _material_column(name, parts)
+    return RawTable(reading.columns | found, reading.layout) if found else reading
+
+
+def read_as(
     source: str | os.PathLike[str] | pd.DataFrame,
     spec: Spec,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
     missing: str | Iterable[str] = (),
+    hidden: str | None = None,
 ) -> RawTable:
     """The study's decimal mark only settles doubt here, since the new file may come from another program."""
     missing = [*spec.missing, *([missing] if isinstance(missing, str) else missing)]
@@ -158,6 +201,7 @@ def _read_as(
         encoding=encoding,
         decimal=decimal,
         missing=missing,
+        hidden=hidden or spec.hidden,
         doubtful_decimal=spec.decimal,
     )
 
@@ -170,7 +214,7 @@ def _as_typed(reading: RawTable) -> pd.DataFrame:
     return pd.DataFrame(dict(reading.frame.items()) | texts)
 
 
-def _counterpart(reading: RawTable, spec: Spec, name: str) -> RawColumn | None:
+def counterpart(reading: RawTable, spec: Spec, name: str) -> RawColumn | None:
     """The column under the study's name for it, or else under its heading or label in our own tables."""
     if column := reading.find(name):
         return column

@@ -61,10 +61,11 @@ class Factor(Variable):
     """A setting of the experiment. `min`, `max`, `step` and `fixed` shape the search for recipes.
 
     For a category, `levels` is the order of its levels. For a number, it lists the only values that a
-    recipe may use.
+    recipe may use. `columns` describe one material together, and each pattern of theirs is a level.
     """
 
     kind: Literal["number", "category"] | None = None
+    columns: Annotated[list[str], Field(min_length=2)] | None = None
     levels: list[str | float] | None = None
     goal: Goal | None = None
     min: float | None = None
@@ -74,13 +75,18 @@ class Factor(Variable):
 
 
 class Spec(Keys):
-    """A study, less the tables of its stages, which `stages.StudySpec` adds."""
+    """A study, less the tables of its stages, which `stages.StudySpec` adds.
+
+    Where the study file lists several tables, `data` holds their names with commas between them.
+    """
 
     data: str | None = None
     sheet: str | None = None
     encoding: str | None = None
     decimal: Literal[".", ","] | None = None
     missing: list[str] = []
+    hidden: Literal["skip", "read"] | None = None
+    where: list[str] = []
     like: str | None = None
     title: str | None = None
     credit: str | None = None
@@ -112,11 +118,22 @@ class Spec(Keys):
         return f"{self.label(name)} ({self.unit(name)})" if self.unit(name) else self.label(name)
 
 
+def roles_of(spec: Spec) -> list[tuple[str, str]]:
+    """Each column that the study names, with the key that names it."""
+    named = {role: list(getattr(spec, role)) for role in ROLES}
+    named |= {"group": spec.group, "block": [] if spec.block is None else [spec.block]}
+    return [(name, role) for role, names in named.items() for name in names]
+
+
 def schema_of(spec: Spec) -> Schema:
     """From the study alone, in which a category lists its levels."""
     levels = {}
     for name, factor in spec.factors.items():
-        if factor.kind == "category" or any(isinstance(level, str) for level in factor.levels or ()):
+        if (
+            factor.kind == "category"
+            or factor.columns
+            or any(isinstance(level, str) for level in factor.levels or ())
+        ):
             if not factor.levels:
                 raise MixwrightError(
                     f'factors.{name} is a category. List its levels, as in levels = ["A", "B"].'

@@ -52,11 +52,14 @@ def init_study(
     encoding: str | None = None,
     decimal: str | None = None,
     missing: Iterable[str] = (),
+    hidden: str | None = None,
     like: str | None = None,
 ) -> Initialised:
     """Write a commented study.toml beside `data`. `responses` may have been split at their commas."""
     data, missing = Path(data), list(missing)
-    reading = read_table(data, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing)
+    reading = read_table(
+        data, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing, hidden=hidden
+    )
     names = _response_names(responses, reading)
     roles = guess_roles(reading, names)
     grouping = guess_group(reading, reading.frame[roles.factors], names)
@@ -67,6 +70,7 @@ def init_study(
             "encoding": encoding,
             "decimal": decimal,
             "missing": missing or None,
+            "hidden": hidden,
         },
         **(method_of(like, Path()) if like else {}),
         "group": grouping.columns if grouping else [],
@@ -154,7 +158,7 @@ def study_text(dataset: Dataset, roles: Roles, group_note: str, like: str | None
     ]
     blocks = [
         comment(_OPENING),
-        _given(spec, "data", "sheet", "encoding", "decimal", "missing", "seed"),
+        _given(spec, "data", "sheet", "encoding", "decimal", "missing", "hidden", "seed"),
         [*comment(group_note), group if spec.group else '# group = "Sample"'],
         [*comment("Rules that every recipe must obey."), '# constraints = ["A + B <= 100"]'],
         [

@@ -1,6 +1,7 @@
 """From a study file, or a data frame and the same keys, to a Dataset. `like` presets the method."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -9,12 +10,13 @@ from typing import Any
 import pandas as pd
 
 from ..errors import MixwrightError, quoted, unknown
-from ..reading.table import RawTable, read_frame, read_table
+from ..reading.table import RawTable, read_frame
 from ..stages import SETTINGS
-from ..study.assembly import assembled
+from ..study.assembly import captioned
 from ..study.dataset import Dataset
 from ..study.samples import identifiers
-from ..study.spec import Spec
+from ..study.spec import Spec, toml_value
+from .rows import data_files, dataset_of, prepared, selected
 from .validation import normalised, read_keys, validated
 
 METHODS = Path(__file__).parents[1] / "methods"
@@ -23,15 +25,38 @@ METHODS = Path(__file__).parents[1] / "methods"
 def from_file(path: str | os.PathLike[str], **overrides: Any) -> Dataset:
     """The study in a file. `overrides` are study keys that go over the file's."""
     path = Path(path)
-    keys = merged(normalised(read_keys(path)), normalised(overrides))
-    spec = validated(with_method(keys, path.parent, (path.resolve(),)))
-    if not spec.data:
+    spec, patterns = _study(path, overrides)
+    if not patterns:
         raise MixwrightError(f'{path.name} names no table. Add a first line such as: data = "results.csv"')
-    data = path.parent / os.path.expanduser(spec.data)  # noqa: PTH111 - Path's own raises for "~1.csv".
-    reading = read_table(
-        data, sheet=spec.sheet, encoding=spec.encoding, decimal=spec.decimal, missing=spec.missing
-    )
-    return replace(assembled(spec, reading, data.name), sources=(path.resolve(), data.resolve()))
+    files = data_files(patterns, path.parent)
+    if list(files.values()) != [path.parent / patterns[0]] or len(patterns) > 1:
+        spec = spec.model_copy(update={"data": ", ".join(file.name for file in files.values())})
+    sources = tuple(each.resolve() for each in (path, *files.values()))
+    return replace(dataset_of(spec, files), sources=sources)
+
+
+def spec_from_file(path: str | os.PathLike[str], **overrides: Any) -> tuple[Spec, list[str]]:
+    """The keys of a study whose tables need not exist, and the names and patterns of its `data`."""
+    spec, patterns = _study(Path(path), overrides)
+    return captioned(spec, {}), patterns
+
+
+def _study(path: Path, overrides: Mapping[str, Any]) -> tuple[Spec, list[str]]:
+    keys = merged(normalised(read_keys(path)), normalised(overrides))
+    data = keys.get("data") or []
+    patterns = data if isinstance(data, list) else [data]
+    if not all(isinstance(pattern, str) and pattern for pattern in patterns):
+        raise MixwrightError(
+            f"data must be a file's name in quotes, or a list of them, but it is {toml_value(data)[:80]}."
+        )
+    for key, text in [*(("data", pattern) for pattern in patterns), ("like", str(keys.get("like")))]:
+        if re.search(r"[\b\t\n\f\r]", text):
+            raise MixwrightError(
+                f"In {key} = {toml_value(text)}, a backslash and the next letter are read as a tab or a line "
+                "break. Write a path with forward slashes."
+            )
+    keys |= {"data": ", ".join(patterns) or None}
+    return validated(with_method(keys, path.parent, (path.resolve(),))), patterns
 
 
 def from_frame(frame: pd.DataFrame, /, **keys: Any) -> Dataset:
@@ -43,9 +68,12 @@ def from_frame(frame: pd.DataFrame, /, **keys: Any) -> Dataset:
     spec = validated({"factors": {"": {}}} | keys)
     reading = read_frame(frame, spec.decimal, spec.missing)
     if "factors" in keys:
-        return assembled(spec, reading)
+        reading = prepared(reading, spec)
+        return selected(spec, reading, {"": reading.columns})
     factors, notes = _other_columns(spec, reading)
-    dataset = assembled(validated(keys | {"factors": {name: {} for name in factors}}), reading)
+    dataset = selected(
+        validated(keys | {"factors": {name: {} for name in factors}}), reading, {"": reading.columns}
+    )
     return replace(dataset, notes=(*dataset.notes, *notes))
 
 

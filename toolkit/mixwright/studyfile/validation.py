@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, get_args, get_origin
@@ -51,23 +52,26 @@ def read_keys(path: Path) -> dict[str, Any]:
 
 def _syntax_hint(text: str, message: str) -> str:
     place = re.search(r"line (\d+)", message)
-    line = text.split("\n")[int(place[1]) - 1].strip() if place else text.strip().split("\n")[-1]
+    line = text.split("\n")[int(place[1]) - 1] if place else text.rstrip("\r\n").split("\n")[-1]
+    bare = re.sub(r"\".*?\"|'.*?'|#.*", "", line)
     if "overwrite" in message or "twice" in message:
         fix = "That name is given twice; keep one."
+    elif odd := re.search(r"[^\S \t\r]|[\u200b\ufeff]", bare):
+        fix = f"It holds an invisible {unicodedata.name(odd[0], 'character').lower()}. Retype its spaces."
     elif "\\" in line:
         fix = "Write a path with forward slashes."
     else:
         fix = 'Put straight quotes round text and round names with spaces: "Fly ash" = { goal = "min" }'
-    return f" The line reads: {line[:200]}\n{fix}"
+    return f" The line reads: {line.strip()[:200]}\n{fix}"
 
 
 def normalised(keys: Mapping[str, Any]) -> dict[str, Any]:
     """The keys with each short form written out: one name for a list, and a list of names for a table."""
     full = {key: _plain(value) for key, value in keys.items() if value is not None}
-    for key in {*ROLES, "group", "missing", "constraints"} & set(full):
+    for key in {*ROLES, "group", "missing", "constraints", "where"} & set(full):
         if isinstance(full[key], str | int | float):
             full[key] = [full[key]]
-        if isinstance(full[key], list) and key != "constraints":
+        if isinstance(full[key], list) and key not in ("constraints", "where"):
             full[key] = [shown(item) if type(item) in (int, float) else item for item in full[key]]
     for role in ROLES:
         if isinstance(names := full.get(role), list) and all(isinstance(name, str) for name in names):
