@@ -41,7 +41,7 @@ def test_the_slump_table_gets_its_ingredients_and_units_and_no_goal(started, slu
     dataset, _ = started(slump, "slump(cm)")
     assert list(dataset.spec.factors) == list(slump.columns[1:8])
     assert list(dataset.spec.descriptors) == list(slump.columns[9:])
-    assert dataset.spec.responses["SLUMP(cm)"].model_dump(exclude_none=True) == {
+    assert dataset.spec.responses["SLUMP(cm)"].model_dump(exclude_defaults=True) == {
         "label": "SLUMP",
         "unit": "cm",
     }

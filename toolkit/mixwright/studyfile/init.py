@@ -194,7 +194,7 @@ def _given(spec: Spec, *keys: str) -> list[str]:
 def _entry(name: str, variable: Variable, remark: str) -> str:
     keys = {
         key: value
-        for key, value in variable.model_dump(exclude_none=True).items()
+        for key, value in variable.model_dump(exclude_defaults=True).items()
         if (key, value) != ("kind", "number")
     }
     return f"{toml_line(name, keys)}  # {tidy(remark)}"
