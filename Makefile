@@ -5,6 +5,12 @@ TOOL := $(notdir $(CONDA))
 # Quarto and rpy2 work only in an activated environment. conda would hold back the output until the end.
 RUN := "$(CONDA)" run $(if $(filter conda,$(TOOL)),--no-capture-output) -p "$(ENV)"
 CREATE := $(if $(filter micromamba,$(TOOL)),create,env create)
+# JAX has no wheel for Intel Macs.
+ifeq ($(shell uname -sm),Darwin x86_64)
+EXTRAS := dev
+else
+EXTRAS := dev,keras
+endif
 
 .PHONY: setup report test lint test-python test-install test-r bench
 .NOTPARALLEL:
@@ -50,7 +56,7 @@ endif
 	touch $@
 
 .conda/.python: .conda/.created pyproject.toml
-	$(RUN) python -m pip install -e ".[dev,keras]"
+	$(RUN) python -m pip install -e ".[$(EXTRAS)]"
 	touch $@
 
 # Tried once. To try again, delete .conda/.shapviz.

@@ -29,7 +29,7 @@ def wheel(tmp_path_factory):
 
 
 @pytest.mark.parametrize("python", PYTHONS)
-def test_the_wheel_and_a_git_url_run_the_example_without_r_or_quarto(python, wheel, tmp_path):
+def test_the_wheel_and_a_git_url_run_the_example_without_r_keras_or_quarto(python, wheel, tmp_path):
     run(python, "-m", "venv", tmp_path / "env")
     programs = tmp_path / "env" / "bin"
     bare = {"PATH": str(programs), "HOME": str(tmp_path), "MIXWRIGHT_CACHE": str(tmp_path / "cache")}
@@ -38,6 +38,7 @@ def test_the_wheel_and_a_git_url_run_the_example_without_r_or_quarto(python, whe
         sources["git"] = ["--force-reinstall", "--no-deps", f"git+{ROOT.as_uri()}"]
     for name, source in sources.items():
         run(programs / "pip", "install", "--quiet", *source)
+        assert "jax" not in run(programs / "pip", "list").stdout
         (folder := tmp_path / name).mkdir()
         run("mixwright", "init", "--example", "slump", cwd=folder, env=bare)
         done = run("mixwright", "run", "study.toml", "--out", "results", cwd=folder, env=bare)

@@ -285,3 +285,8 @@ def test_a_changed_file_is_named_if_loading_reads_it(lab):
     Path("results/tables.docx").write_text("edited")
     (path := Path("results/results/metrics.csv")).write_bytes(path.read_bytes().replace(b"\n", b"\r\n"))
     pd.testing.assert_frame_equal(mw.load("results").metrics, expected)
+
+
+def test_code_is_compiled_even_where_it_cannot_be_kept():
+    homeless = eval("lambda x: 2 * x")  # With no source file, numba has no place for it, as when read-only.
+    assert cache.compiled(nogil=True)(homeless)(21) == 42

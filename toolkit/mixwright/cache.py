@@ -63,6 +63,19 @@ def folder() -> Path:
     return Path(os.environ.get("MIXWRIGHT_CACHE") or user_cache_path("mixwright")) / "work"
 
 
+def compiled(**options: Any) -> Callable[[Callable], Any]:
+    """numba's `njit`, which keeps the machine code if the installation or the home can be written to."""
+    from numba import njit
+
+    def decorate(function: Callable) -> Any:
+        try:
+            return njit(cache=True, **options)(function)
+        except RuntimeError:
+            return njit(**options)(function)
+
+    return decorate
+
+
 def key_of(*content: object) -> str:
     return str(joblib.hash((code_hash(), content), hash_name="sha1"))
 

@@ -37,7 +37,12 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "toc-title": "Contents",
     },
     "docx": {"reference-doc": "reference.docx"},
-    "typst": {"template-partials": ["typst-show.typ"], "shift-heading-level-by": 0},
+    # Before Quarto 1.9, a heading with m³ in it would get a label that Typst refuses.
+    "typst": {
+        "from": "markdown-auto_identifiers",
+        "template-partials": ["typst-show.typ"],
+        "shift-heading-level-by": 0,
+    },
 }
 SYNTHETIC = "Synthetic data: these results show the method, and say nothing about real materials."
 OLDEST_QUARTO = "1.7"  # The oldest that was tried.

@@ -105,10 +105,11 @@ def digest(path: Path) -> str:
 
 
 def _check_hashes(manifest: dict[str, Any], folder: Path) -> None:
-    for name in files_to_load(folder)[1:]:
-        path, expected = folder / name, manifest["files"].get(name)
-        if expected is None or not path.is_file():
-            raise ValueError(f"{name} is missing" if expected else f"run.json does not list {name}")
+    hashes = manifest.get("files", {})  # Results that R holds in memory were never a folder, and have none.
+    for name in filter(hashes.__contains__, files_to_load(folder)):
+        path, expected = folder / name, hashes[name]
+        if not path.is_file():
+            raise ValueError(f"{name} is missing")
         if digest(path) == expected:
             continue
         # On Windows, Git changes the line endings of a folder that is kept in a repository.
