@@ -13,6 +13,7 @@ NAMES = (
     "networks",
     "explanations",
     "search",
+    "plans",
     "correlations",
     "scale",
     "verbs",

@@ -104,7 +104,7 @@ def test_the_python_examples_run(page, frame, monkeypatch):
     if "shapviz" in code and (reason := shapviz_missing()):
         pytest.skip(reason)
     names = given(frame)
-    Path("study.toml").write_text(STUDY)
+    Path("study.toml").write_text(blocks(page, "toml")[0] if page == "plan.md" else STUDY, encoding="utf-8")
     if "results" in code:
         names["results"] = mw.run("study.toml", out="results", formats="none", progress=False, jobs=1)
     if "keras." in code:

@@ -7,6 +7,8 @@ from .errors import MixwrightError as MixwrightError
 from .explanation import explain as explain
 from .pipeline import Study as Study
 from .pipeline import run as run
+from .planning import Plan as Plan
+from .planning import plan as plan
 from .reading.table import read as read
 from .results import Results as Results
 from .results import load as load
