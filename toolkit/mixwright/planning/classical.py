@@ -223,7 +223,7 @@ def layout_of(kind: str, domain: Domain, spec: Spec, runs: int | None, centre: i
                 break
             included = f", with {centre} at the centre" if centre else ""
             raise MixwrightError(
-                f"A {kind} plan for these factors needs at least {needed} runs{included}, but runs is "
+                f"For these factors, the {kind} plan needs at least {needed} runs{included}, but runs is "
                 f'{runs}. Allow more, or use kind = "auto".'
             )
         if not chosen or len(layout.X) > len(chosen.X):
