@@ -28,8 +28,6 @@ from .markup import Markup, markup_of
 
 # In order of preference: a comma may also be a decimal mark, so it loses a tie.
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
-# A table has too few words to choose among all encodings.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 _DAY_ZERO = datetime.datetime(1899, 12, 31)
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -54,12 +52,8 @@ def text_grid(content: bytes, source: str, encoding: str | None) -> Grid:
 def decoded(content: bytes, source: str, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
     if encoding is None:
-        # Lines of digits would drown the few words that tell. Only UTF-16 has zero bytes, and no such lines.
-        words = b"\n".join(line for line in content.splitlines() if not line.isascii())
-        sample = content if b"\0" in content else words or content
-        # Chinese comes in pairs of high bytes, whereas "°C" is valid GB18030 only by chance.
-        chinese = ["gb18030"] if re.search(rb"[\x81-\xfe]{2}", sample) else []
-        matches = charset_normalizer.from_bytes(sample, cp_isolation=[*_ENCODINGS, *chinese], threshold=0.7)
+        sample, candidates = _evidence(content)
+        matches = charset_normalizer.from_bytes(sample, cp_isolation=candidates, threshold=0.7)
         match = next((each for each in matches if "utf_8" in each.could_be_from_charset), matches.best())
         if match is None:
             raise MixwrightError(
@@ -74,6 +68,17 @@ def decoded(content: bytes, source: str, encoding: str | None) -> tuple[str, str
             f'Cannot read {source} with encoding = "{encoding}": {error}. Usual encodings are "utf-8", '
             '"utf-16", "cp1252" and "gbk".'
         ) from None
+
+
+def _evidence(content: bytes) -> tuple[bytes, list[str]]:
+    """What to tell the encoding from, and among which. A table has too few words to choose among all."""
+    if b"\0" in content:
+        return content, ["utf_8", "utf_16", "utf_16_le", "utf_16_be"]
+    # Lines of digits would drown the few words that tell.
+    words = b"\n".join(line for line in content.splitlines() if not line.isascii())
+    # Chinese comes in pairs of high bytes, whereas "°C" is valid GB18030 only by chance.
+    chinese = ["gb18030"] if re.search(rb"[\x81-\xfe]{2}", words) else []
+    return words or content, ["utf_8", "cp1252", *chinese]
 
 
 def _separator(text: str) -> str | None:

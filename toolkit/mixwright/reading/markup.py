@@ -31,7 +31,7 @@ def markup_of(archive: ZipFile, sheet: str, height: int, width: int) -> Markup |
     if not book_path.endswith(".xml"):
         return None
     book, parts = fromstring(archive.read(book_path)), _related(archive, book_path)
-    entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+    entry = {each.get("name"): each for each in book.iterfind("{*}sheets/*")}[sheet]
     styles = [fromstring(archive.read(path)) for kind, path in parts.values() if kind == "styles"]
     # A program that cannot calculate stores 0 for each formula, and asks Excel to do it on opening.
     deferred = any(_is_on(each.get("fullCalcOnLoad")) for each in book.iterfind("{*}calcPr"))
