@@ -33,7 +33,7 @@ def test_a_word_caption_takes_its_number_from_the_manuscript_it_is_pasted_into()
         ("ή", r"\ensuremath{\acute{\eta}}"),
         ("ϑ", r"\ensuremath{{\vartheta}}"),
         ("x\u0304", r"\={x}"),
-        ("％", r"\%"),
+        ("1⅓ \u2126", r"1⅓ \ensuremath{{\Omega}}"),
         ("%\u0489", "\\%\u0489"),
     ],
 )

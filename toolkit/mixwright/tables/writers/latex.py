@@ -122,8 +122,7 @@ def _character(text: str) -> str:
     """One character with any accents. It stays as it is if pdflatex has no way to make it."""
     base, *marks = list(unicodedata.normalize("NFD", text))
     if text in _TEXT or not marks:
-        plain = text if text in _KNOWN_SIGNS else unicodedata.normalize("NFKC", text)
-        return _TEXT.get(text) or (text if plain == text else escape(plain))
+        return _TEXT.get(text) or _TEXT.get(base, text)  # The ohm sign decomposes to an omega.
     if base in _MATH and set(marks) <= _MATH_ACCENTS.keys():
         opening = "".join(rf"\{_MATH_ACCENTS[mark]}{{" for mark in reversed(marks))
         return rf"\ensuremath{{{opening}{_MATH[base]}{'}' * len(marks)}}}"
