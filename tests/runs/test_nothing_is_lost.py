@@ -290,3 +290,17 @@ def test_a_changed_file_is_named_if_loading_reads_it(lab):
 def test_code_is_compiled_even_where_it_cannot_be_kept():
     homeless = eval("lambda x: 2 * x")  # With no source file, numba has no place for it, as when read-only.
     assert cache.compiled(nogil=True)(homeless)(21) == 42
+
+
+def test_a_folder_knows_where_its_rows_came_from_and_an_older_one_opens_without(lab):
+    table = pd.read_csv("lab.csv")
+    table[:25].to_csv("week-2.csv", index=False)
+    table[25:].to_csv("week-1.csv", index=False)
+    fresh = run(data=["week-2.csv", "week-1.csv"], where=["Water > 12"]).dataset
+    loaded = mw.load("results").dataset
+    pd.testing.assert_series_equal(loaded.batches, fresh.batches, check_names=True, check_index=False)
+    assert loaded.unselected == (table["Water"] <= 12).sum() > 0
+    last = loaded.frame.index[-1]
+    assert loaded.address("Heat", last)[0] == f"line {last - 24} of week-1.csv"
+    older = mw.load(Path(__file__).with_name("format-1")).dataset
+    assert (older.batches, older.unselected, older.origins) == (None, 0, ())

@@ -148,7 +148,9 @@ class Study:
         # We cannot see the code of a user's estimator, and a fit that failed may work another time.
         if self.estimators or self.workers.unkept:
             return announced()
-        key = cache.key_of(stage.name, self._data_hash, _keys_for(self.dataset, stage))
+        # A result may name rows, files and cells, so where the data stand counts too.
+        places = list(self.dataset.frame.index), self.dataset.origins
+        key = cache.key_of(stage.name, self._data_hash, places, _keys_for(self.dataset, stage))
         return cache.remembered(key, announced, lambda _: not self.workers.unkept)
 
     @cached_property

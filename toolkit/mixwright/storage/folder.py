@@ -17,7 +17,7 @@ from ..errors import MixwrightError
 from ..frames import StageResult
 from ..reading.cells import escape_cell, unescape_cell
 from ..stages import STAGES, StudySpec
-from ..study.dataset import Dataset
+from ..study.dataset import Dataset, Origin
 from .migrations import FORMAT, Stored, migrate
 from .models import MODEL_FILES, decoded, read_models, write_models
 
@@ -51,6 +51,14 @@ def write_contents(contents: Contents, folder: Path) -> dict[str, Any]:
         "columns": write_frame(dataset.frame, results / "data.csv"),
         "levels": categories,
         "notes": dataset.notes,
+        "unselected": dataset.unselected,
+        # The rows of each file come together, in the files' order.
+        "batches": None if dataset.batches is None else dataset.batches.value_counts(sort=False).to_dict(),
+        # Not the cells as typed, which would give away the rows that the study leaves out.
+        "origins": [
+            {"file": each.file, "lines": " ".join(map(str, each.lines)), "prefixes": each.prefixes}
+            for each in dataset.origins
+        ],
     }
     stages = {name: _write_stage(result, results) for name, result in contents.stages.items()}
     if models := {name: found for name, result in contents.stages.items() if (found := _models_of(result))}:
@@ -173,7 +181,24 @@ def _read_dataset(manifest: dict[str, Any], folder: Path) -> Dataset:
     groups = read_frame(folder / "results" / "groups.csv", ["int", "int"]).set_index("row")["group"]
     frame = read_frame(folder / "results" / "data.csv", data["columns"]).set_axis(groups.index)
     frame = frame.astype({name: pd.CategoricalDtype(levels) for name, levels in data["levels"].items()})
-    return Dataset(StudySpec.model_validate(manifest["settings"]), frame, groups, tuple(data["notes"]))
+    batches = None
+    if sizes := data.get("batches"):
+        codes = np.repeat(np.arange(len(sizes)), list(sizes.values()))
+        batches = pd.Series(pd.Categorical.from_codes(codes, list(sizes)), frame.index, name="batch")
+    return Dataset(
+        StudySpec.model_validate(manifest["settings"]),
+        frame,
+        groups,
+        tuple(data["notes"]),
+        origins=tuple(_origin(**each) for each in data.get("origins", ())),
+        batches=batches,
+        unselected=int(data.get("unselected", 0)),
+    )
+
+
+def _origin(file: str, lines: str, prefixes: dict[str, str]) -> Origin:
+    numbers = np.array(lines.split(), dtype=np.int64)
+    return Origin(file, numbers, prefixes, dict.fromkeys(prefixes, "\n" * (len(numbers) - 1)))
 
 
 def as_csv(frame: pd.DataFrame) -> str:
