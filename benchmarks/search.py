@@ -20,7 +20,8 @@ from pymoo.problems import get_problem
 
 import mixwright as mw
 from mixwright.arrays import Floats
-from mixwright.models.fitted import Band, FittedModel, Predictor
+from mixwright.models.fitted import FittedModel, Predictor
+from mixwright.models.intervals import Band
 from mixwright.space.region import Region
 from mixwright.stages.design.compute import design_study
 from mixwright.study.dataset import Dataset
@@ -58,7 +59,7 @@ class _Function:
 def _known(dataset: Dataset, function: Callable[[Floats], Floats]) -> Predictor:
     domain = Region(dataset.X, dataset.schema.counts)
     models = {
-        name: FittedModel("known", _Function(function, k), Band(1.0, math.inf), domain, 1.0, 0.0, True)
+        name: FittedModel("known", _Function(function, k), Band(), domain, 1.0, 0.0, True)
         for k, name in enumerate(dataset.spec.responses)
     }
     return Predictor(dataset.schema, models, 0.9)

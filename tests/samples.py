@@ -1,11 +1,13 @@
 """Tables, figures and awkward texts that the tests of tables and reports share."""
 
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+import mixwright as mw
 from mixwright.figures.saving import font_families
 from mixwright.figures.style import Plot, panels
 from mixwright.report.quarto import missing_quarto
@@ -77,3 +79,14 @@ def draw_line(label):
 
 def line_plot(label="x", caption="A line", **fields):
     return Plot("line", caption, partial(draw_line, label), **fields)
+
+
+def synthetic(name):
+    """A small made-up table with a known truth."""
+    return mw.read(Path(__file__).with_name("synthetic") / f"{name}.csv")
+
+
+def quick_study(frame, responses, **keys):
+    """The responses are the last columns, and the others are the factors."""
+    keys.setdefault("factors", [name for name in frame if name not in [*responses, keys.get("block")]])
+    return mw.Study(frame, responses=responses, effort="quick", jobs=1, progress=False, **keys)

@@ -5,14 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
-from mixwright.models.fitted import Band, FittedModel, Predictor
+from mixwright.models.fitted import FittedModel, Predictor
+from mixwright.models.intervals import Band
 from mixwright.schema import Schema
 from mixwright.space.region import Region
 from mixwright.stages.design import check_design
 from mixwright.stages.design.compute import design_study
 from mixwright.studyfile.loading import from_frame
 from mixwright.workers import Workers
+
+SIZE = np.array([1 / stats.t.ppf(0.95, 30)])  # For 90% intervals of ± 1.
 
 
 @dataclass
@@ -36,7 +40,9 @@ def study(factors, functions, *, skilful=True, r2=1.0, **keys):
     check_design(dataset)
     domain = Region(dataset.X, dataset.schema.counts)
     models = {
-        name: FittedModel("known", Known(function, []), Band(1.0, np.inf), domain, r2, 0.5, skilful)
+        name: FittedModel(
+            "known", Known(function, []), Band(below=SIZE, above=SIZE), domain, r2, 0.5, skilful
+        )
         for name, function in functions.items()
     }
     return dataset, Predictor(dataset.schema, models, 0.9)

@@ -62,7 +62,7 @@ def test_advice_from_a_model_no_better_than_the_mean_says_so(skilful):
     _, made = reported(cube(2), responses=THREE, skilful=skilful)
     table = next(block for block in made.body if isinstance(block, Table))
     for text in (words(made.findings), table.note):
-        assert ("predict Yield, z or w better than the mean" in text) != skilful
+        assert ("no usable model of Yield, z or w" in text) != skilful
 
 
 def test_a_response_that_was_not_measured_near_the_recipes_is_named():

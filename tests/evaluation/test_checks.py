@@ -22,13 +22,13 @@ def tuned(*at_edge):
 
 
 CASES = {
-    "beats_mean": (checks.beats_mean, (False, 0.4), (True, 0.001), (False, np.nan)),
+    "beats_mean": (checks.beats_mean, (False, 0.1, 50), (True, 0.9, 50), (False, np.nan, 50)),
     "shuffled_control": (checks.shuffled_control, (0.4, 100), (0.02, 100), (np.nan, 100)),
     "leaking_factor": (
         checks.leaking_factor,
         (X, np.exp(6 * X[:, 1]), SCHEMA),
         (X, X.sum(axis=1), SCHEMA),
-        (X.round(), X[:, 0].round(), SCHEMA),
+        (0 * X, X[:, 0], SCHEMA),
     ),
     "overfitting": (checks.overfitting, (0.99, 0.5), (0.9, 0.85), (0.9, np.nan)),
     "parameter_count": (
@@ -44,6 +44,18 @@ CASES = {
         (NOISE + 9 * (X[:, 1] - 0.5) ** 2, X, ALONE, SCHEMA),
         (NOISE, X, ALONE, SCHEMA),
         (NOISE, X, ALONE % 5, SCHEMA),
+    ),
+    "outliers": (
+        checks.outliers,
+        (pd.Series([*NOISE, 9]), 15),
+        (pd.Series(NOISE), 15),
+        (pd.Series(NOISE[:5]), 15),
+    ),
+    "drift": (
+        checks.drift,
+        (NOISE + np.arange(len(X)) / 20, X, NOISE, np.arange(len(X))),
+        (NOISE, X, NOISE, np.arange(len(X))),
+        (NOISE, X, np.sort(NOISE), np.arange(len(X))),
     ),
     "kept_correlations": (
         checks.kept_correlations,
@@ -91,5 +103,10 @@ def test_errors_shared_within_groups_raise_no_false_trend():
 
 def test_an_edge_is_judged_on_the_scale_of_its_range():
     wide = Range(0.1, 1000.0, log=True)
-    assert [checks.at_edge(wide, value) for value in (0.11, 1, 990)] == [True, False, True]
-    assert not checks.at_edge(Choice((32, 64)), 32)
+    assert [wide.at_edge(value) for value in (0.11, 1, 990)] == [True, False, True]
+    assert not Choice((32, 64)).at_edge(32)
+
+
+def test_a_factor_with_few_levels_is_reported_and_is_no_leak():
+    found = checks.leaking_factor(X.round(), X[:, 0].round(), SCHEMA)
+    assert (found.status, found.value) == ("pass", pytest.approx(1))

@@ -15,7 +15,8 @@ from mixwright.figures import explanation as figures
 from mixwright.figures.style import Plot
 from mixwright.frames import matching
 from mixwright.models.base import UserModel
-from mixwright.models.fitted import Band, FittedModel, Predictor
+from mixwright.models.fitted import FittedModel, Predictor
+from mixwright.models.intervals import Band
 from mixwright.models.surrogate import blend
 from mixwright.report.document import Ref
 from mixwright.space.region import Region
@@ -42,7 +43,7 @@ def fitted(X, y, models=("linear", "rf"), use=None, skilful=True, members=(), **
     used = [compared[name] for name in use or list(compared)[:1]]
     domain, ensemble = Region(sample.X, dataset.schema.counts), tuple(compared[name] for name in members)
     model = FittedModel(
-        "In use", blend(used, [1 / len(used)] * len(used)), Band(1, 1), domain, 0.9, 1, skilful, ensemble
+        "In use", blend(used, [1 / len(used)] * len(used)), Band(), domain, 0.9, 1, skilful, ensemble
     )
     singles = {
         name: replace(model, label=mw.models.label(name), surrogate=own, members=())
@@ -93,7 +94,7 @@ def test_stored_frames_come_back_the_same_and_rebuild_any_model(study, tmp_path)
         name: read_frame(tmp_path / name, write_frame(own, tmp_path / name)) for name, own in frames.items()
     }
     for name, frame in frames.items():
-        pd.testing.assert_frame_equal(loaded[name], frame, check_exact=True)
+        pd.testing.assert_frame_equal(loaded[name], frame, check_exact=True, check_dtype=not frame.empty)
     found = replace(result, **loaded).shap_values(dataset, "y", "rf")
     np.testing.assert_allclose(found.predictions, compared["y"]["rf"].predict(dataset.sample("y").X))
     assert list(matching(loaded["shap"], factor="a").value.map(float)) == list(found.data.a)
@@ -155,7 +156,7 @@ def test_every_measure_finds_the_one_factor_that_matters():
     assert others.permutation["a"] == pytest.approx(5 * np.sqrt(2) * X.a.std(), rel=0.15)
     assert others.permutation.drop("a").abs().max() < 1e-9
     assert finding(dataset, result).startswith("y depends most on a (")
-    assert finding(dataset, result).endswith("In the model it falls with a.")
+    assert finding(dataset, result).endswith("On average it falls with a.")
 
 
 def test_a_finding_says_when_the_other_models_put_another_factor_first():
@@ -175,12 +176,17 @@ def test_a_model_without_skill_names_no_driver_and_its_tables_say_so():
 def test_an_erratic_quadratic_on_a_mixture_is_called_so(slump):
     X, y = slump.iloc[:, 1:8], slump["SLUMP(cm)"]
     assert "is erratic" in finding(*staged(X, y, ["quadratic", "linear", "gp"]))
-    assert finding(*staged(X, y, ["gp", "quadratic"])).startswith("y depends most on Water")
+    assert finding(*staged(X, y, ["gp", "quadratic"])).startswith("y changes most along Water")
 
 
-def test_a_large_swing_that_two_models_share_is_believed():
+def test_a_large_swing_is_believed_only_if_no_calm_model_is_as_good():
     a, gap = np.random.default_rng(0).normal(size=(2, 80))
-    _, result = staged(pd.DataFrame({"a": a, "b": a + gap / 5}), gap, ("linear", "quadratic", "rf"))
+    dataset, predictor, compared = fitted(
+        pd.DataFrame({"a": a, "b": a + gap / 5}), gap, ("linear", "quadratic", "rf")
+    )
+    assert explain_study(dataset, predictor, compared, Workers()).how("y").erratic  # The forest is as good.
+    compared["y"]["rf"] = replace(compared["y"]["rf"], rmse=2)
+    result = explain_study(dataset, predictor, compared, Workers())
     assert result.how("y").swing > 5
     assert not result.how("y").erratic
 

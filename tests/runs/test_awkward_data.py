@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import mixwright as mw
-from mixwright.models.fitted import Band
+from mixwright.models.intervals import Band
 from mixwright.report.source import findings_text
 
 FACTORS = {"A": {}, "B": {}, "C": {}}
@@ -68,7 +68,7 @@ REFUSALS = {
     'needs the name "extrapolated"': (T.assign(extrapolated=T["Z"]), {"responses": "extrapolated"}),
     "just one value": (T.assign(B=5), {"factors": FACTORS | {"B": {"goal": "min"}}, "responses": "Y"}),
     "formulas.F has min = 2 above": (T, {"formulas": {"F": {"formula": "A", "min": 2, "max": 1}}}),
-    'For "Y", it has 3 independent settings or groups': (T.assign(G=T.index % 3), {"group": "G"}),
+    'For "Y", it has 3 independent runs': (T.assign(G=T.index % 3), {"group": "G"}),
     'For "Y", it has the same value': (T.assign(Y=0.1), {"responses": "Y"}),
 }
 
@@ -148,7 +148,9 @@ def test_the_audit_asks_for_a_decimal_mark_in_doubt_and_fits_a_terminal(lab, com
 @pytest.mark.parametrize(("groups", "coverage"), [(4, 0.9), (20, 0.99)])
 def test_an_interval_nears_its_coverage_with_fewer_groups_than_that_takes(groups, coverage):
     errors = np.random.default_rng(0).normal(size=(2000, groups + 1))
-    widths = [Band.calibrate(each[1:], np.ones(groups), coverage, groups).width for each in errors]
+    one = np.ones(groups)
+    bands = (Band.calibrate(each[1:], one, one, coverage, groups, groups) for each in errors)
+    widths = [band.quantile((1 + coverage) / 2, one[:1], one[:1])[0] - 1 for band in bands]
     # The largest error alone would hold 80% and 95%.
     assert np.mean(np.abs(errors[:, 0]) <= widths) == pytest.approx(
         coverage, abs=0.4 * (1 - coverage) + 0.005

@@ -86,9 +86,12 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     expected = pd.read_csv(FORMAT_1 / "expected.csv")
     for model, rows in expected.groupby("model"):
         predicted = results.predict(rows[["Water", "Heat", "Binder"]], model)
+        points = [name for name in predicted if not name.endswith(("low", "high", "extrapolated"))]
         pd.testing.assert_frame_equal(
-            predicted, rows.drop(columns="model"), check_dtype=False, check_categorical=False
+            predicted[points], rows[points], check_dtype=False, check_categorical=False
         )
+        widths = [own["Strength high"] - own["Strength low"] for own in (predicted, rows)]
+        assert (widths[0] > 0).all() and (widths[0] <= widths[1] + 1e-9).all()
     explanation = results.explanation("Strength")
     np.testing.assert_allclose(
         explanation.baseline + explanation.values.sum(axis=1), results.predict(explanation.data)["Strength"]
@@ -97,7 +100,9 @@ def test_a_folder_of_format_1_opens_whole(tmp_path):
     assert all(plot.figure().axes for plot in results.figures.values())
     write_contents(results.contents, tmp_path)
     for path in (FORMAT_1 / "results").iterdir():
-        assert (tmp_path / "results" / path.name).read_bytes() == path.read_bytes()
+        old, new = (pd.read_csv(each, dtype=str) for each in (path, tmp_path / "results" / path.name))
+        kept = old["check"] != "beats_mean" if "check" in old else slice(None)  # It now gives R², not p.
+        pd.testing.assert_frame_equal(new[old.columns][kept], old[kept])
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def prose(blocks):
 def test_the_findings_name_linked_responses_and_entangled_factors(mixes):
     text = prose(section_of(mixes, ["slump", "flow", "strength"]).findings)
     assert f"slump and flow rise and fall together (r = {mixes['slump'].corr(mixes['flow']):.2f})" in text
-    assert "cement, slag, ash, water, coarse and fine are each largely determined" in text
+    assert "cement, slag, ash, water, sp, coarse and fine were not varied independently" in text
 
 
 @pytest.mark.parametrize("trait", AWKWARD)
@@ -60,9 +60,9 @@ def test_the_section_says_when_a_surface_is_smaller_or_absent(mixes):
     assert "No surface was fitted to strength" in prose(section_of(mixes[:6], ["strength"]).body)
 
 
-def test_the_section_says_why_two_settings_give_no_test():
-    frame = pd.DataFrame({"a": [0, 1] * 6, "y": RANDOM[:, 0]})
-    assert "the groups are too few" in prose(section_of(frame, ["y"]).body)
+def test_the_section_says_why_two_groups_give_no_test():
+    frame = pd.DataFrame({"a": [0, 1] * 6, "y": [3.0, 4.0] * 6})
+    assert "nothing is left to estimate their error from" in prose(section_of(frame, ["y"]).body)
 
 
 def test_builders_work_from_printed_numbers_alone():

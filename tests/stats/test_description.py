@@ -119,7 +119,7 @@ def test_a_mixture_loses_its_last_part_and_fits_as_scheffes_polynomial_does(r):
     [
         (list(product([0, 1], repeat=4)), "quadratic", 11, 0),
         ([*product([0, 2], repeat=3), *[(1, 1, 1)] * 4], "quadratic", 8, 2),
-        (list(product([0, 1], repeat=2)) * 5, "linear", 3, 0),
+        (list(product([0, 1], repeat=2)) * 5, "quadratic", 4, 0),
         (np.random.default_rng(0).random((12, 4)), "additive", 9, 0),
         (np.random.default_rng(0).random((8, 4)), "linear", 5, 0),
         ([(level, x) for level, x in zip("pqrs" * 2 + "pq", range(10), strict=True)], "parallel", 6, 0),

@@ -194,14 +194,15 @@ def predict_rows(
 
 def with_estimators(predictor: Predictor, dataset: Dataset, estimators: Mapping[str, Any]) -> Predictor:
     """Puts the user's estimators back, fitted as the run fitted them, so that its intervals still hold."""
-    from .models.base import Training, UserModel
+    from .models.base import UserModel
+    from .stages.compare.plan import make_plan
+    from .stages.compare.preparation import final_training
 
     def restored(part: Part, response: str) -> Part:
         if not isinstance(part.form, UserForm) or part.form.name not in estimators:
             return part
-        sample = dataset.sample(response)
         own = UserModel(estimators[part.form.name], part.form.name, dataset.spec.seed).checked()
-        fit = own.train(Training(dataset.schema, sample.X, sample.y[:, None], sample.groups))
+        fit = own.train(final_training(make_plan(dataset, dict(estimators)), response))
         return replace(part, form=fit.surrogate.parts[0].form)
 
     def refitted(model: FittedModel, response: str) -> FittedModel:

@@ -59,7 +59,7 @@ def importance_plot(
     erratic = erratic_labels(result.models_of(names))
     rankings = [_ranking(dataset, result, name, top) for name in names]
     caption = (
-        f"Importance of each factor across models, in the response's units. {cut_short(dataset, top)}"
+        f"Importance of each factor across models. {cut_short(dataset, top)}"
         f"Lines are {percent(LEVEL)} bootstrap intervals for the model in use."
         + (f" Left out where erratic: {erratic}." if erratic else "")
         + caution(dataset, result, names)
@@ -88,10 +88,17 @@ def partial_dependence_plot(
     for name in names:
         curves = matching(result.partial_dependence, response=name).groupby("factor", sort=False)
         rows.append([_curve(dataset, name, str(factor), points) for factor, points in curves][:top])
+    effects = result.effects[result.effects.response.isin(names)]
+    tied = (
+        "A factor that cannot be set alone has no band: its curve adds up small steps of nearby runs, in "
+        "which totals are kept and the factors tied to it follow. "
+        if effects.tied.any()
+        else ""
+    )
     caption = (
         "Partial dependence: the mean prediction when every background row is given the factor's value. The "
         f"band holds the middle {percent(BAND[1] - BAND[0])} of the rows' own curves, shifted to a common "
-        f"average, so a wide band means interaction. {_RUG}{caution(dataset, result, names)}"
+        f"average, so a wide band means interaction. {tied}{_RUG}{caution(dataset, result, names)}"
     )
     return Plot("partial-dependence", caption, partial(draw_curves, rows))
 
@@ -136,7 +143,7 @@ def _ranking(dataset: Dataset, result: Explanations, response: str, top: int) ->
     others = matching(result.explained_models, response=response, in_use=False, erratic=False).model
     marks = table.pivot(index="factor", columns="model", values="importance").loc[own.factor, others]
     bars = own.importance.set_axis(own.factor.map(dataset.spec.label))
-    interval, title = own[["low", "high"]].to_numpy().T, dataset.spec.heading(response)
+    interval, title = own[["low", "high"]].to_numpy().T, result.heading(dataset, response)
     return Ranking(title, bars, interval, marks.rename(columns=model_label), "Model in use")
 
 

@@ -7,27 +7,24 @@ passes over such a model.
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
-from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from ..arrays import Floats
+from ..arrays import Bools, Floats
 from ..frames import interval_columns
 from ..schema import Schema
 from ..space.region import Region
+from .intervals import Band, Leverage
 from .surrogate import Surrogate
 
-# A fit that has the slope wrong errs in proportion to the distance from the data, and one that misses a curve
-# in proportion to its square. This power lies between the two.
-WIDENING = 1.5
-
 MIXED_ROWS = 256
-MOST_SPREAD = 2.5  # A sound model has about 1: on mixed rows its predictions vary as the measurements do.
+MOST_SPREAD = 2.0  # A sound model has about 1: on mixed rows its predictions vary as the measurements do.
+AS_GOOD = 1.1  # An RMSE within a tenth is about what other folds would change it by.
 
 
 @dataclass(frozen=True)
@@ -39,43 +36,28 @@ class Scale:
     high: float = math.inf
 
     def linked(self, y: Floats) -> Floats:
+        """A value at or past the end of a logarithm's or logit's domain is infinite."""
+        with np.errstate(divide="ignore"):
+            if self.link == "logit":
+                return logit(np.clip((y - self.low) / (self.high - self.low), 0, 1))
+            return np.log(np.maximum(y, 0)) if self.link == "log" else y
+
+    def log_slope(self, y: Floats) -> Floats:
+        """Of `linked`, which makes likelihoods on different scales comparable."""
         if self.link == "logit":
-            return logit((y - self.low) / (self.high - self.low))
-        return np.log(y) if self.link == "log" else y
+            return np.log((self.high - self.low) / ((y - self.low) * (self.high - y)))
+        return -np.log(y) if self.link == "log" else np.zeros(len(y))
+
+    def held(self, z: Floats) -> Floats:
+        """Values on the link's scale, moved within the limits."""
+        return np.clip(z, *self.linked(np.array([self.low, self.high])))
 
     def response(self, z: Floats) -> Floats:
-        """The inverse of `linked`, held within the limits."""
+        """The inverse of `linked`, within the limits."""
         if self.link == "logit":
             return self.low + (self.high - self.low) * expit(z)
-        return np.clip(np.exp(z) if self.link == "log" else z, self.low, self.high)
-
-
-@dataclass(frozen=True)
-class Band:
-    """On the link's scale, ± `width` holds the share `coverage` of new rows.
-
-    It widens for rows farther than `reach` from any studied row.
-    """
-
-    width: float
-    reach: float
-    coverage: float = 0.9
-
-    @classmethod
-    def calibrate(cls, errors: Floats, distances: Floats, coverage: float, count: int) -> "Band":
-        """From out-of-fold errors, each with its row's distance to the rows that the model was fitted to.
-
-        `count` is the number of independent groups among them, for the finite-sample correction. Even the
-        largest of n errors holds only n/(n + 1) of new ones; past that, it is stretched as a normal one.
-        """
-        reach = float(np.median(distances)) or math.inf
-        scores = np.abs(errors) / cls(1.0, reach).half_width(distances)
-        level = min(1.0, coverage * (count + 1) / count)
-        wanted, reached = (NormalDist().inv_cdf((1 + share) / 2) for share in (coverage, count / (count + 1)))
-        return cls(float(np.quantile(scores, level)) * max(1.0, wanted / reached), reach, coverage)
-
-    def half_width(self, distances: Floats) -> Floats:
-        return self.width * np.maximum(1.0, distances / self.reach) ** WIDENING
+        # A wild model's squared errors must still be finite.
+        return np.clip(np.exp(np.minimum(z, 150)) if self.link == "log" else z, self.low, self.high)
 
 
 @dataclass(frozen=True)
@@ -83,7 +65,7 @@ class FittedModel:
     """One response's model, fitted to all of its rows. Every prediction of it is made here.
 
     Methods take factor codes (n, p). `surrogate`, and an ensemble's `members`, are on the scale of the link.
-    `r2` and `rmse` are out of fold. `skilful` says whether it was shown to beat the mean.
+    `r2` and `rmse` are out of fold. `skilful` is the verdict that it is usable.
     """
 
     label: str
@@ -95,6 +77,7 @@ class FittedModel:
     skilful: bool
     members: tuple[Surrogate, ...] = ()
     scale: Scale = Scale()
+    leverage: Leverage | None = None
 
     def on_link_scale(self, X: Floats) -> Floats:
         """(n,): what SHAP values add up to."""
@@ -103,22 +86,35 @@ class FittedModel:
     def predict(self, X: Floats) -> Floats:
         return self.scale.response(self.on_link_scale(X))
 
-    def with_interval(self, X: Floats) -> Floats:
-        """(3, n): the prediction, and the low and high ends of its interval."""
-        return self.scale.response(self.on_link_scale(X) + np.outer([0, -1, 1], self._half_width(X)))
+    def with_interval(self, X: Floats, coverage: float) -> Floats:
+        """(3, n): the prediction, and the ends of the interval that holds this share of new batches."""
+        return self._quantiles(X, np.array([[0.5], [(1 - coverage) / 2], [(1 + coverage) / 2]]))
 
     def draws(self, X: Floats, count: int, rng: np.random.Generator) -> Floats:
-        """(count, n): what new batches might measure, with normal errors that fit the interval."""
-        sd = self._half_width(X) / NormalDist().inv_cdf((1 + self.band.coverage) / 2)
-        return self.scale.response(rng.normal(self.on_link_scale(X), sd, (count, len(X))))
+        """(count, n): what new batches might measure."""
+        return self._quantiles(X, rng.random((count, len(X))))
+
+    def chance(self, X: Floats, low: float = -math.inf, high: float = math.inf) -> Floats:
+        """That one new batch measures from `low` to `high`."""
+        centre, variance = self._centre_and_variance(X)
+        # All that the band puts beyond a physical limit is measured at that limit.
+        ends = self.scale.linked(np.array([low, high]))
+        start = -math.inf if low <= self.scale.low else math.inf if low > self.scale.high else ends[0]
+        end = math.inf if high >= self.scale.high else -math.inf if high < self.scale.low else ends[1]
+        under = (self.band.share_under(value, centre, variance) for value in (end, start))
+        return np.maximum(np.subtract(*under), 0)
 
     def member_sd(self, X: Floats) -> Floats:
         """How far an ensemble's members disagree. NaN for any other model."""
         members = [self.scale.response(member.predict(X)[:, 0]) for member in self.members]
         return np.std(members, axis=0, ddof=1) if len(members) > 1 else np.full(len(X), np.nan)
 
-    def _half_width(self, X: Floats) -> Floats:
-        return self.band.half_width(self.region.nearest(X)[0])
+    def _quantiles(self, X: Floats, shares: Floats) -> Floats:
+        return self.scale.response(self.band.quantile(shares, *self._centre_and_variance(X)))
+
+    def _centre_and_variance(self, X: Floats) -> tuple[Floats, Floats]:
+        variance = self.leverage.variance(X) if self.leverage else np.ones(len(X))
+        return self.scale.held(self.on_link_scale(X)), variance
 
 
 @dataclass(frozen=True)
@@ -133,7 +129,13 @@ class Predictor:
         """Each response with its `low` and `high`, and `extrapolated`, for factor codes (n, p)."""
         columns: dict[str, np.ndarray] = {}
         for response, model in self.models.items():
-            columns.update(zip((response, *interval_columns(response)), model.with_interval(X), strict=True))
+            columns.update(
+                zip(
+                    (response, *interval_columns(response)),
+                    model.with_interval(X, self.coverage),
+                    strict=True,
+                )
+            )
         outside = [model.region.extrapolated(X) for model in self.models.values()]
         return pd.DataFrame({**columns, "extrapolated": np.any(outside, axis=0)})
 
@@ -145,9 +147,12 @@ def off_data_spread(predict: Callable[[Floats], Floats], X: Floats, y: Floats) -
     return float(np.sqrt(np.mean(gaps**2)) / (y.std() or np.inf))
 
 
-def spread_limit(compared: Iterable[float]) -> float:
-    """The swing past which a model is erratic.
+def erratic(spreads: Floats, errors: Floats) -> Bools:
+    """Which of the compared models are wild, from each one's off_data_spread and RMSE.
 
-    A large swing that two models share is believed: the difference of two correlated factors has one.
+    A large spread may be real, as for the difference of two correlated factors. It is believed only if
+    another model shares it, and no model that predicts as well does without it.
     """
-    return MOST_SPREAD * sorted([1.0, 1.0, *compared])[-2]
+    calmest = np.where(errors <= AS_GOOD * errors[:, None], spreads, np.inf).min(axis=1)
+    shared = np.sort(np.append(spreads, [1, 1]))[-2]
+    return spreads > MOST_SPREAD * np.maximum(1, np.minimum(calmest, shared))

@@ -1,11 +1,20 @@
 """Least-squares baselines: the mean, a plane and a quadratic response surface."""
 
+from typing import Annotated, Literal
+
 import numpy as np
+from pydantic import Field
 from scipy.linalg import lstsq
 
 from ..arrays import Ints
+from ..stats.surface import products_of
 from .base import Fit, Model, Training
 from .surrogate import Encoding, Polynomial, Surrogate
+
+Form = Annotated[
+    Literal["quadratic", "parallel", "additive", "linear"],
+    Field(description='"quadratic", "parallel", "additive" or "linear"'),
+]
 
 MOST_TERMS = 1500
 
@@ -38,7 +47,6 @@ class Linear(Model):
         first, second = self.products(encoding)
         terms = np.hstack([Z, Z[:, first] * Z[:, second]])
         centre = terms.mean(axis=0)
-        # The cut-off treats a mixture's total as constant although its parts were rounded.
         coefficients = lstsq(terms - centre, y - y.mean(), cond=1e-7, lapack_driver="gelsy")[0]
         width = Z.shape[1]
         quadratic = np.zeros((width, width))
@@ -50,7 +58,7 @@ class Linear(Model):
 
 
 class Quadratic(Linear):
-    """The response surface: each factor, each number's square, and each product of two factors.
+    """The response surface of the describe stage, as a model. `form` is one of that stage's FORMS.
 
     Past MOST_TERMS terms, the products that involve a category are left out.
     """
@@ -59,9 +67,12 @@ class Quadratic(Linear):
     label = "Quadratic surface"
     about = "least squares on each factor, its square and the products of two"
 
+    def __init__(self, form: Form = "quadratic") -> None:
+        self.form = form
+
     def products(self, encoding: Encoding) -> tuple[Ints, Ints]:
-        first, second = np.triu_indices(len(encoding.source))
-        numbers = (encoding.level[first] < 0) & (encoding.level[second] < 0)
-        wanted = numbers | (encoding.source[first] != encoding.source[second])
-        kept = wanted if wanted.sum() <= MOST_TERMS else numbers
-        return first[kept], second[kept]
+        number = encoding.level < 0
+        pairs = products_of(self.checked_options().form, encoding.source, number, number)
+        return (
+            pairs if len(pairs[0]) <= MOST_TERMS else products_of("parallel", encoding.source, number, number)
+        )

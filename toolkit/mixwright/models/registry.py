@@ -4,6 +4,7 @@ from typing import Any
 
 from ..errors import unknown
 from .base import Model
+from .bayesian_surface import BayesianSurface
 from .gaussian_process import GaussianProcess, SmoothProcess
 from .networks import NETWORKS
 from .polynomial import Linear, Mean, Quadratic
@@ -14,6 +15,7 @@ _CLASSES: list[type[Model]] = [
     Mean,
     Linear,
     Quadratic,
+    BayesianSurface,
     GaussianProcess,
     SmoothProcess,
     SupportVectors,

@@ -13,6 +13,8 @@ from ..frames import StageResult, counts, floats, matching, stored
 from ..schema import Schema
 from ..study.dataset import Dataset
 
+# What a heading adds to the name of a response.
+SCALES = {"none": "", "log": ", log scale", "logit": ", logit scale", "uncensored": ", before its limit"}
 BLEND = "blend"  # The name of a model in use that is none of the compared ones.
 
 LEVEL = 0.95
@@ -21,7 +23,10 @@ BAND = (0.1, 0.9)
 
 @dataclass(frozen=True, eq=False)
 class ShapValues:
-    """Interventional SHAP values of one response, in its own units.
+    """Interventional SHAP values of one response, on the `scale` of its model.
+
+    That is "none" for its own units, "log" (natural) or "logit". "uncensored" is its own units too, where
+    some `predictions` pass a floor or ceiling at which the response itself stops.
 
     `baseline` is the mean prediction over the background, and baseline + a row of `values` (n, p) is that
     row's prediction. Off its diagonal, `interactions` (n, p, p) holds half of each pair's Shapley
@@ -41,6 +46,7 @@ class ShapValues:
     background_size: int
     labels: Mapping[str, str] = field(default_factory=dict)
     units: Mapping[str, str] = field(default_factory=dict)
+    scale: str = "none"
 
     @property
     def factors(self) -> list[str]:
@@ -54,7 +60,8 @@ class ShapValues:
         return self.labels.get(name, name)
 
     def heading(self, name: str) -> str:
-        return f"{self.label(name)} ({self.units[name]})" if self.units.get(name) else self.label(name)
+        heading = f"{self.label(name)} ({self.units[name]})" if self.units.get(name) else self.label(name)
+        return heading + SCALES[self.scale] if name == self.response else heading
 
     def position(self, factor: str) -> int:
         """A factor's place on the axes of `values` and `interactions`."""
@@ -121,8 +128,8 @@ class ShapValues:
     def __repr__(self) -> str:
         how = "exact" if self.exact else "sampled"
         return (
-            f"SHAP values of {self.response} ({how}; {self.method}): {len(self.data)} rows against "
-            f"{self.background_size} background rows, baseline {self.baseline:.6g}\n"
+            f"SHAP values of {self.response}{SCALES[self.scale]} ({how}; {self.method}): {len(self.data)} "
+            f"rows against {self.background_size} background rows, baseline {self.baseline:.6g}\n"
             + self.importance().to_string(index=False)
         )
 
@@ -150,7 +157,7 @@ class Explanations(StageResult):
     """A run's explanations as tidy frames, from which the ShapValues of any of its models can be rebuilt.
 
     `shap`, and the frames from `interaction_strengths` on, are of the model in use.
-    `unskilful` names the responses whose model in use was not shown to beat the mean.
+    `unskilful` names the responses that have no usable model.
     """
 
     explained_models: pd.DataFrame = stored(
@@ -164,6 +171,8 @@ class Explanations(StageResult):
         exact=bool,
         baseline=float,
         **counts("rows", "groups", "background", "available"),
+        scale=str,
+        as_good=bool,
     )
     # A value is a number, except where a factor is a category.
     shap: pd.DataFrame = stored(
@@ -205,6 +214,18 @@ class Explanations(StageResult):
     surface_settings: pd.DataFrame = stored(
         "surface_settings", response=str, surface=int, factor=str, value=float, level=str
     )
+    effects: pd.DataFrame = stored(
+        "effects",
+        **_MODEL,
+        factor=str,
+        shape=str,
+        level=str,
+        height=float,
+        agreed=bool,
+        tied=bool,
+        in_total=bool,
+    )
+    moving_together: pd.DataFrame = stored("moving_together", response=str, factor=str, partner=str)
     unskilful: list[str] = stored("unskilful")
 
     @property
@@ -225,6 +246,10 @@ class Explanations(StageResult):
         if found.empty:
             raise unknown("explained model", model, models.model)
         return found.iloc[0]
+
+    def heading(self, dataset: Dataset, response: str) -> str:
+        """A response's, with the scale of its SHAP values."""
+        return dataset.spec.heading(response) + SCALES[self.how(response).scale]
 
     def models_of(self, responses: Sequence[str]) -> pd.DataFrame:
         return self.explained_models[self.explained_models.response.isin(self.chosen(responses))]
@@ -248,6 +273,7 @@ class Explanations(StageResult):
             standard_errors=cells.standard_error.to_numpy().reshape(how.rows, -1),
             response=response,
             background_size=int(how.background),
+            scale=how.scale,
             labels={name: dataset.spec.label(name) for name in (*names, response)},
             units={name: dataset.spec.unit(name) for name in (*names, response)},
         )

@@ -10,9 +10,14 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
+import numpy as np
+
+from ..arrays import Ints
 from ..frames import StageResult
+from ..stats.groups import alike, replicates_are_runs
 from ..study.dataset import Dataset
 from ..study.spec import Effort, Keys, Spec
+from ..text import counted
 from ..workers import Workers
 
 if TYPE_CHECKING:
@@ -68,3 +73,32 @@ class Stage:
 
     def section(self, dataset: Dataset, result: StageResult) -> "Section":
         return import_module(f".{self.name}.section", __package__).section(dataset, result)
+
+
+def independent_runs(dataset: Dataset) -> Ints:
+    """What a test counts as one piece of evidence: a group or, in a designed experiment, each replicate."""
+    joined = dataset.spec.group or not len(dataset.complete) or repeats_are_copies(dataset)
+    if joined or not replicates_are_runs(dataset.complete, dataset.schema.numeric):
+        return dataset.groups.to_numpy()
+    return np.arange(len(dataset.frame))
+
+
+def repeats_are_copies(dataset: Dataset) -> bool:
+    """Whether repeated settings always repeat their measurements too, as rows pasted twice do."""
+    factors = dataset.frame[list(dataset.spec.factors)]
+    return bool(alike(dataset.frame[[*factors, *dataset.spec.responses]]).max() == alike(factors).max())
+
+
+def size_of(dataset: Dataset, noun: str = "row") -> str:
+    """As in: 17 rows at 13 settings, or 96 rows in 81 independent groups."""
+    rows, groups, runs = (
+        len(dataset.frame),
+        dataset.groups.nunique(),
+        len(np.unique(independent_runs(dataset))),
+    )
+    if groups == rows:
+        return counted(rows, noun)
+    within = (
+        f"at {counted(groups, 'setting')}" if runs == rows else f"in {counted(groups, 'independent group')}"
+    )
+    return f"{counted(rows, noun)} {within}"

@@ -7,6 +7,7 @@ from typing import Any
 from ..report.document import Block, Bullets, Document, Heading, Section, paragraph
 from ..study.dataset import Dataset
 from ..text import counted, listed
+from .base import size_of
 
 
 def run_report(dataset: Dataset, sections: Mapping[str, Section], info: dict[str, Any]) -> Document:
@@ -32,9 +33,7 @@ def _title(dataset: Dataset) -> str:
 
 
 def _scope(dataset: Dataset) -> str:
-    spec, rows, groups = dataset.spec, len(dataset.frame), dataset.groups.nunique()
-    size = counted(rows, "synthetic row" if spec.synthetic else "row")
-    size += f" in {counted(groups, 'independent group')}" if groups < rows else ""
+    spec, size = dataset.spec, size_of(dataset, "synthetic row" if dataset.spec.synthetic else "row")
     gaps = dataset.left_out()["row"].nunique()
     lacking = f" {counted(gaps, 'row lacks', 'rows lack')} a value that some response needs." if gaps else ""
     return (

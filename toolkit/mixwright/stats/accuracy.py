@@ -5,11 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtr
+from scipy.special import betainc, betaincinv, stdtr
 
 from ..arrays import Floats, Ints
 from ..errors import MixwrightError, quoted
 from ..frames import checked_frame
+
+LEAST_USEFUL_R2 = 0.2  # Below it, a model's errors are less than a tenth smaller than those of the mean.
+LUCK = 0.05
 
 SCORES = ("r2", "rmse", "mae", "mape", "bias", "p50", "p90", "p95", "max")
 
@@ -124,3 +127,14 @@ def compare_errors(first: Floats, second: Floats, groups: Ints) -> dict[str, flo
         positions = np.unique(groups[scored.any(axis=0)], return_inverse=True)[1]
         t, p = corrected_t_test(np.bincount(positions, first[scored] ** 2 - second[scored] ** 2), 0)
     return {"difference": float(np.mean(rmse[0] - rmse[1])), "t": t, "p": p}
+
+
+def chance_by_luck(r2: float, groups: int) -> float:
+    """That predictions unrelated to so many independent measurements correlate well enough for this R²."""
+    return float(betainc((groups - 2) / 2, 0.5, 1 - r2)) if groups > 2 and r2 > 0 else 1.0
+
+
+def least_usable_r2(groups: int) -> float:
+    """The one rule behind every verdict: a model must be worth using, and beyond what luck would give."""
+    by_luck = 1 - float(betaincinv((groups - 2) / 2, 0.5, LUCK)) if groups > 2 else math.inf
+    return max(LEAST_USEFUL_R2, by_luck)

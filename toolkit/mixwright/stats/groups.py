@@ -8,8 +8,12 @@ import pandas as pd
 from scipy import special
 from scipy.sparse import csr_array
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from .collinearity import ALIASED
+
+MOST_DESIGN_LEVELS = 7  # A central composite design has five, and an augmented mixture design seven.
+MOST_REPLICATES = 6  # Labs seldom make more batches of each setting. More rows are readings or specimens.
+FEWEST_GROUPS = 8  # With fewer independent runs, not even a close fit can be told from luck.
 
 
 def settings_of(X: Floats) -> Ints:
@@ -166,3 +170,22 @@ class ErrorStrata:
         error, df = self.error(directions)
         f = ss / directions.shape[1] / error.square
         return f, float(special.fdtrc(df, error.df, f))
+
+
+def is_designed(X: Floats, numeric: Bools) -> bool:
+    """Whether the rows (n, p) were laid out on a few levels of each factor, as a designed experiment is."""
+    settings = settings_of(X).max(initial=0) + 1
+    levels = [len(np.unique(column)) for column in X.T[numeric]]
+    # Levels recur in other combinations. A lone factor has no others, and shows its design by replicates.
+    recurring = settings if X.shape[1] > 1 else len(X)
+    return len(X) > 1 and all(count <= MOST_DESIGN_LEVELS and count < recurring for count in levels)
+
+
+def replicates_are_runs(X: Floats, numeric: Bools) -> bool:
+    """Whether rows with the same settings were each made afresh, and are not readings of one run.
+
+    Where the settings are too few to be tested against each other, their rows are all the evidence there is.
+    """
+    sizes = np.bincount(settings_of(X))
+    few = np.median(sizes) <= MOST_REPLICATES or len(sizes) < FEWEST_GROUPS or X.shape[1] == 1
+    return is_designed(X, numeric) and bool(few)

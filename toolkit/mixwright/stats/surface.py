@@ -1,28 +1,30 @@
 """The columns of a response surface."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import combinations, compress
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..arrays import Bools, Floats
-from ..frames import Columns, counts, floats, tidy_frame
+from ..arrays import Bools, Floats, Ints
+from ..frames import Columns, counts, floats
 from ..schema import Sample, Schema
-from .coefficients import CONFIDENCE, unit_columns
-from .collinearity import ALIASED, echelon, find_equalities, independent
-from .groups import ErrorStrata, Groups, pure_error, within_basis
+from .coefficients import CONFIDENCE
+from .collinearity import echelon, find_equalities, independent
+from .groups import ErrorStrata, Groups, is_designed, pure_error, settings_of, within_basis
 
 SURFACE = {"form": str, **counts("n", "groups", "terms", "aliased"), **floats("r2", "adjusted_r2", "sd")}
 ANOVA = {"source": str, "df": int, **floats("ss", "ms", "f", "p", "p_rows")}
 COEFFICIENTS: Columns = dict.fromkeys(("kind", "factor", "level", "partner", "partner_level"), str)
 COEFFICIENTS |= floats("estimate", "se", "df", "p", "low", "high")
-INFLATION = {"factor": str, "df": int, "vif": float}
 MOST_TERMS = 600
 LEAST_RESIDUAL_DF = 2
+FORMS = ("quadratic", "parallel", "additive", "linear")  # From the fullest down.
+MOST_LEVERAGE = 0.9  # Held out, such a setting is predicted with over three times the noise.
+FEWEST_FOR_LENTH = 7  # Effects: the least that Lenth (1989) tabulates.
 # Residuals this small against the response's spread are rounding error, and no test can rest on them.
 EXACT = 1e-20
 
@@ -54,10 +56,6 @@ def linear_terms(X: Floats, schema: Schema) -> list[Term]:
         elif np.ptp(x):
             terms.append(Term("linear", 2 * (x - x.min()) / np.ptp(x) - 1, name))
     return terms
-
-
-def couples(linear: list[Term]) -> list[tuple[Term, Term]]:
-    return [(a, b) for a, b in combinations(linear, 2) if a.factor != b.factor]
 
 
 def product(a: Term, b: Term) -> Term:
@@ -98,89 +96,150 @@ class Surface:
 
 @dataclass(frozen=True)
 class Design:
-    """A form's estimable terms, an orthonormal basis (n, k) in their order, and the count of the rest."""
+    """A form's estimable terms, an orthonormal basis (n, k) in their order, and the aliased terms."""
 
     form: str
     terms: list[Term]
     basis: Floats
-    aliased: int
+    aliased: list[Term]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether no term is lost, but for squares that centre runs show only as one curvature."""
+        squares = [term.values for term in self.terms if term.kind == "square"]
+        return all(any(np.allclose(term.values, kept) for kept in squares) for term in self.aliased)
 
 
-def fit_surface(sample: Sample, schema: Schema) -> Surface | None:
-    """The fullest surface that leaves an error to test it against, or None if not even a plane does."""
+def fit_surface(sample: Sample, schema: Schema, blocks: pd.Series | None = None) -> Surface | None:
+    """By `fullest_design`. `blocks` is a Categorical with a value for each row, and comes first."""
     # Importing statsmodels takes about a second.
     from statsmodels.regression.linear_model import OLS
 
     if len(sample.y) <= LEAST_RESIDUAL_DF or not np.ptp(sample.y):
         return None
-    groups, every = Groups(sample.groups), linear_terms(sample.X, schema)
-    last = completing(sample.X, schema)
-    linear = unimplied([term for term in every if term.factor not in last])
-    if not linear or not (design := _fullest(linear, groups)):
+    groups = Groups(sample.groups)
+    if not (design := fullest_design(sample.X, schema, groups, block_terms(blocks))):
         return None
+    sizes = (groups.rows, groups.count, len(design.terms), len(design.aliased))
+    kept = {term.factor for term in design.terms}
+    implied = dict.fromkeys(term.factor for term in linear_terms(sample.X, schema) if term.factor not in kept)
     fit = OLS(sample.y, matrix_of(design.terms), hasconst=True).fit()
+    if len(design.terms) == groups.rows:
+        anova = [(*row, np.nan, np.nan, np.nan) for _, row in _sums_of_squares(sample.y, design)]
+        anova.append(("total", groups.rows - 1, fit.centered_tss, *[np.nan] * 4))
+        return Surface(
+            (design.form, *sizes, 1.0, np.nan, np.nan), anova, _unreplicated(fit, design), list(implied)
+        )
     exact = fit.ssr <= EXACT * fit.centered_tss
     strata = ErrorStrata.of(design.basis, fit.resid * (np.nan if exact else 1), groups)
-    sizes = (groups.rows, groups.count, len(design.terms), design.aliased)
-    kept = {term.factor for term in linear}
+    alike = sample.X if blocks is None else np.column_stack([sample.X, blocks.cat.codes])
     return Surface(
         (design.form, *sizes, fit.rsquared, fit.rsquared_adj, np.sqrt(fit.scale)),
-        [*_model_rows(fit, design, strata, exact), *_error_rows(fit, sample, exact)],
+        [*_model_rows(fit, design, strata, exact), *_error_rows(fit, alike, sample.y, exact)],
         list(_coefficients(fit, design.terms, strata)),
-        list(dict.fromkeys(term.factor for term in every if term.factor not in kept)),
+        list(implied),
     )
 
 
-def _forms(linear: list[Term]) -> dict[str, list[tuple[Term, Term]]]:
-    """The products that each form adds to the linear terms, from the fullest form down."""
-    squares = [(term, term) for term in linear if len(np.unique(term.values)) > 2 and not term.level]
-    crossed = couples(linear)
-    numeric = [(a, b) for a, b in crossed if not (a.level or b.level)]
-    return {"quadratic": crossed + squares, "parallel": numeric + squares, "additive": squares, "linear": []}
+def block_terms(blocks: pd.Series | None) -> list[Term]:
+    if blocks is None:
+        return []
+    schema = Schema.of(blocks.to_frame())
+    return [replace(term, kind="block") for term in linear_terms(schema.codes(blocks.to_frame()), schema)]
 
 
-def _designs(linear: list[Term]) -> Iterator[Design]:
+def products_of(form: str, source: Ints, number: Bools, curved: Bools) -> tuple[Ints, Ints]:
+    """The pairs of columns whose products a form adds to the linear terms: interactions, then squares.
+
+    Each column belongs to the factor `source`, and is `curved` if it is a number with three values or more.
+    """
+    first, second = np.triu_indices(len(source), 1)
+    crossed = (source[first] != source[second]) & (form in ("quadratic", "parallel"))
+    crossed &= (number[first] & number[second]) | (form == "quadratic")
+    squares = np.flatnonzero(curved & (form != "linear"))
+    return np.append(first[crossed], squares), np.append(second[crossed], squares)
+
+
+def _designs(linear: list[Term], blocks: list[Term]) -> Iterator[Design]:
+    source = pd.factorize(np.array([term.factor for term in linear]))[0]
+    number = np.array([not term.level for term in linear])
+    curved = number & [len(np.unique(term.values)) > 2 for term in linear]
     intercept = Term("intercept", np.ones_like(linear[0].values))
-    for form, products in _forms(linear).items():
-        if len(linear) + len(products) < MOST_TERMS and (products or form == "linear"):
-            wanted = [intercept, *linear, *(product(a, b) for a, b in products)]
-            terms = list(compress(wanted, independent(matrix_of(wanted))))
-            yield Design(form, terms, np.linalg.qr(matrix_of(terms))[0], len(wanted) - len(terms))
+    for form in FORMS:
+        first, second = products_of(form, source, number, curved)
+        if len(linear) + len(first) < MOST_TERMS and (len(first) or form == "linear"):
+            products = [product(linear[a], linear[b]) for a, b in zip(first, second, strict=True)]
+            wanted = [intercept, *blocks, *linear, *products]
+            kept = independent(matrix_of(wanted))
+            terms, lost = list(compress(wanted, kept)), list(compress(wanted, ~kept))
+            yield Design(form, terms, np.linalg.qr(matrix_of(terms))[0], lost)
 
 
-def _fullest(linear: list[Term], groups: Groups) -> Design | None:
-    untestable = None
-    for design in _designs(linear):
-        if groups.rows - len(design.terms) >= LEAST_RESIDUAL_DF:
-            if groups.count + within_basis(design.basis, groups).shape[1] > len(design.terms):
+def fullest_design(X: Floats, schema: Schema, groups: Groups, blocks: Sequence[Term] = ()) -> Design | None:
+    """The fullest form that leaves an error to test it against, or None if not even a plane does.
+
+    A designed experiment may also use up all of its runs, on a form that it can estimate whole.
+    """
+    last = completing(X, schema)
+    if not (linear := unimplied([term for term in linear_terms(X, schema) if term.factor not in last])):
+        return None
+    designed, settings, untestable = is_designed(X, schema.numeric), settings_of(X).max() + 1, None
+    for design in _designs(linear, list(blocks)):
+        size = len(design.terms)
+        if designed and design.is_whole and groups.count == groups.rows:
+            return design
+        if groups.rows - size >= LEAST_RESIDUAL_DF:
+            spare = groups.count + within_basis(design.basis, groups).shape[1] > size
+            if spare and (settings + len(blocks) > size or design.is_whole or not designed):
                 return design
             untestable = untestable or design
     # Every form uses up the groups, so that only effects within a group get a p-value.
     return untestable
 
 
-def _model_rows(fit: Any, design: Design, strata: ErrorStrata, exact: bool) -> Iterator[Row]:
-    """Sequential sums of squares: each kind of term is credited with what it adds to those above it."""
+def indispensable(X: Floats, schema: Schema, groups: Groups) -> Bools:
+    """The rows of each setting that no study of these factors could lack.
+
+    That is a level's only setting or, in a designed experiment, one without which its surface is
+    undetermined.
+    """
+    settings, needed = settings_of(X), np.zeros(len(X), dtype=bool)
+    first = np.unique(settings, return_index=True)[1]
+    for codes in X.T[~schema.numeric].astype(int):
+        needed |= np.bincount(codes[first])[codes] == 1
+    if is_designed(X, schema.numeric) and (design := fullest_design(X, schema, groups)):
+        basis = np.linalg.qr(matrix_of(design.terms)[first])[0]
+        needed |= ((basis**2).sum(axis=1) > MOST_LEVERAGE)[settings]
+    return needed
+
+
+def _sums_of_squares(y: Floats, design: Design) -> Iterator[tuple[Floats, Row]]:
+    """Sequential: each kind of term is credited with what it adds to those above it. With its directions."""
     kinds = np.array([term.kind for term in design.terms])
-    sources = {"model": kinds != "intercept"} | {kind: kinds == kind for kind in dict.fromkeys(kinds[1:])}
-    for source, members in sources.items():
-        directions = design.basis[:, members]
-        df, ss = directions.shape[1], float(np.sum((fit.model.endog @ directions) ** 2))
-        p_rows = np.nan if exact else special.fdtrc(df, fit.df_resid, ss / df / fit.scale)
-        yield str(source), df, ss, ss / df, *strata.test(directions, ss), p_rows
+    sources = {"block": kinds == "block", "model": ~np.isin(kinds, ["intercept", "block"])}
+    for source, members in (sources | {kind: kinds == kind for kind in dict.fromkeys(kinds[1:])}).items():
+        if df := int(members.sum()):
+            ss = float(np.sum((y @ design.basis[:, members]) ** 2))
+            yield design.basis[:, members], (str(source), df, ss, ss / df)
 
 
-def _error_rows(fit: Any, sample: Sample, exact: bool) -> Iterator[Row]:
+def _model_rows(fit: Any, design: Design, strata: ErrorStrata, exact: bool) -> Iterator[Row]:
+    for directions, (source, df, ss, ms) in _sums_of_squares(fit.model.endog, design):
+        p_rows = np.nan if exact else special.fdtrc(df, fit.df_resid, ms / fit.scale)
+        yield source, df, ss, ms, *strata.test(directions, ss), p_rows
+
+
+def _error_rows(fit: Any, settings: Floats, y: Floats, exact: bool) -> Iterator[Row]:
     untested = (np.nan,) * 3
     yield "residual", int(fit.df_resid), fit.ssr, fit.scale, *untested
-    sd, pure_df = pure_error(sample.X, sample.y)
+    sd, pure_df = pure_error(settings, y)
     if pure_df and (df := int(fit.df_resid) - pure_df):
         ss = max(0.0, fit.ssr - pure_df * sd**2)
         f = np.nan if exact or sd**2 <= EXACT * fit.centered_tss else ss / df / sd**2
         p = special.fdtrc(df, pure_df, f)
         yield "lack of fit", df, ss, ss / df, f, p, p
         yield "pure error", pure_df, pure_df * sd**2, sd**2, *untested
-    yield "total", len(sample.y) - 1, fit.centered_tss, np.nan, *untested
+    yield "total", len(y) - 1, fit.centered_tss, np.nan, *untested
 
 
 def _coefficients(fit: Any, terms: list[Term], strata: ErrorStrata) -> Iterator[Row]:
@@ -188,31 +247,21 @@ def _coefficients(fit: Any, terms: list[Term], strata: ErrorStrata) -> Iterator[
     for term, estimate, row in zip(terms, fit.params, fit.model.pinv_wexog, strict=True):
         length = np.linalg.norm(row)
         error, _ = strata.error(row[:, None] / length)
-        se = length * np.sqrt(error.square)
-        p = 2 * special.stdtr(error.df, -abs(estimate) / se)
-        half = se * special.stdtrit(error.df, (1 + CONFIDENCE) / 2)
-        names = (term.kind, term.factor, term.level, term.partner, term.partner_level)
-        yield *names, estimate, se, error.df, p, estimate - half, estimate + half
+        yield _coefficient(term, estimate, length * np.sqrt(error.square), error.df)
 
 
-def variance_inflation(X: Floats, schema: Schema) -> pd.DataFrame:
-    """factor, df and vif for each factor that varies over the complete rows `X` (n, p).
-
-    A category's value is Fox and Monette's generalised VIF to the power 1/df, which reads on the same scale
-    as a number's. A factor that the others determine exactly has an infinite one.
+def _unreplicated(fit: Any, design: Design) -> list[Row]:
+    """A saturated design has no error of its own. Where its effects are many and equally precise, Lenth's
+    pseudo standard error takes the smaller ones for noise. Otherwise they go untested.
     """
-    terms = linear_terms(X, schema) if len(X) > 1 else []
-    owners, rows = np.array([term.factor for term in terms]), []
-    if len(set(owners)) > 1:
-        triangle = np.linalg.qr(unit_columns(matrix_of(terms)), mode="r")
-        owned = {str(name): owners == name for name in dict.fromkeys(owners)}
-        rows = [(name, int(own.sum()), _inflation(triangle, own)) for name, own in owned.items()]
-    return tidy_frame(INFLATION, rows)
+    sizes, lengths = np.abs(fit.params[1:]), np.linalg.norm(fit.model.pinv_wexog[1:], axis=1)
+    se = df = np.nan
+    if len(sizes) >= FEWEST_FOR_LENTH and np.allclose(lengths, lengths[0]) and np.median(sizes) > 0:
+        se, df = 1.5 * np.median(sizes[sizes < 3.75 * np.median(sizes)]), len(sizes) / 3
+    return [_coefficient(term, value, se, df) for term, value in zip(design.terms, fit.params, strict=True)]
 
 
-def _inflation(columns: Floats, own: Bools) -> float:
-    """From the sines of the angles between the factor's columns and the others'."""
-    others = columns[:, ~own]
-    theirs, ours = np.linalg.qr(others[:, independent(others)])[0], np.linalg.qr(columns[:, own])[0]
-    sines = np.linalg.svd(ours - theirs @ (theirs.T @ ours), compute_uv=False)
-    return float(np.exp(-2 * np.log(sines).mean())) if sines.min() > ALIASED else np.inf
+def _coefficient(term: Term, estimate: float, se: float, df: float) -> Row:
+    p, half = 2 * special.stdtr(df, -abs(estimate) / se), se * special.stdtrit(df, (1 + CONFIDENCE) / 2)
+    names = (term.kind, term.factor, term.level, term.partner, term.partner_level)
+    return *names, estimate, se, df, p, estimate - half, estimate + half

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from ..models.fitted import Band, FittedModel, Scale
+from ..models.fitted import FittedModel, Scale
+from ..models.intervals import Band, Leverage, Tiers
 from ..models.surrogate import Encoding, Kernels, Network, Part, Polynomial, Surrogate, Trees, UserForm
 from ..schema import Schema
 from ..space.region import Region
@@ -14,18 +15,20 @@ from ..space.region import Region
 # The stored name of each class and of its fields. These belong to the format and never change with the code:
 # an attribute that is renamed is written here as "stored:attribute".
 _CLASSES: dict[str, tuple[type, str]] = {
-    "Band": (Band, "width reach coverage"),
+    "Band": (Band, "knots below above power df"),
     "Domain": (Region, "X counts"),
     "Encoding": (Encoding, "source level centre scale bend"),
-    "Fitted": (FittedModel, "label surrogate band domain:region r2 rmse skilful members scale"),
+    "Fitted": (FittedModel, "label surrogate band domain:region r2 rmse skilful members scale leverage"),
     "Foreign": (UserForm, "name schema"),
     "Kernels": (Kernels, "centres gammas weights"),
+    "Leverage": (Leverage, "tiers weights level centres inverse"),
     "Network": (Network, "weights biases activations"),
     "Part": (Part, "encoding form mixing"),
     "Polynomial": (Polynomial, "linear quadratic"),
     "Scale": (Scale, "link low high"),
     "Schema": (Schema, "names levels"),
     "Surrogate": (Surrogate, "offset parts"),
+    "Tiers": (Tiers, "encoding gamma"),
     "Trees": (Trees, "roots feature threshold left right value"),
 }
 _NAMES = {kind: name for name, (kind, _) in _CLASSES.items()}

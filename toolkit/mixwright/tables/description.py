@@ -22,7 +22,7 @@ STATISTICS = {
     "q3": "Q3",
     "max": "Max",
 }
-SOURCES = {"interaction": "Interactions", "square": "Squares"}
+SOURCES = {"block": "Blocks", "interaction": "Interactions", "square": "Squares"}
 FORMS = {
     "quadratic": "full second order",
     "parallel": "second order, with categories as shifts only",

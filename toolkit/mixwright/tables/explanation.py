@@ -1,6 +1,7 @@
 """Tables of the explain stage. Each takes the dataset, the stage's result and, optionally, some responses."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -41,7 +42,7 @@ def importance_table(
         else "",
         cut_short(dataset, top) + provenance(how) + caution(dataset, result, names),
     ]
-    caption = "Importance of each factor: its mean absolute SHAP value, in the response's units"
+    caption = "Importance of each factor: its mean absolute SHAP value"
     return Table("shap-importance", caption, frame, columns, "".join(sentences), group="response")
 
 
@@ -69,7 +70,7 @@ def interaction_table(
 ) -> Table:
     """The `top` pairs of factors for each response."""
     names = result.chosen(responses)
-    frame = _labelled(dataset, result.interaction_strengths.groupby("response").head(top), names)
+    frame = _labelled(dataset, result.interaction_strengths.groupby("response").head(top), names, result)
     columns = [
         FACTOR,
         Column("partner", "With", kind="text"),
@@ -77,7 +78,7 @@ def interaction_table(
         Column("relative", "Relative strength", "%", decimals=0),
     ]
     note = (
-        "Strength is twice the mean absolute SHAP interaction value, as in shapviz, in the response's units. "
+        "Strength is twice the mean absolute SHAP interaction value, as in shapviz. "
         "Relative strength divides it by the top factor's mean absolute SHAP value. "
         + provenance(matching(result.models_of(names), in_use=True))
         + caution(dataset, result, names)
@@ -110,11 +111,16 @@ def other_importance_table(
     return Table("other-importances", caption, frame, columns, note.strip(), group="response")
 
 
-def _labelled(dataset: Dataset, frame: pd.DataFrame, responses: Sequence[str]) -> pd.DataFrame:
-    """The rows of `responses` in their order, with labels in place of names."""
+def _labelled(
+    dataset: Dataset, frame: pd.DataFrame, responses: Sequence[str], scaled: Explanations | None = None
+) -> pd.DataFrame:
+    """The rows of `responses` in their order, with labels for names, and the scale of any SHAP values."""
     frame = pd.concat([matching(frame, response=name) for name in responses], ignore_index=True)
     factors = {key: frame[key].map(dataset.spec.label) for key in ("factor", "partner") if key in frame}
-    return frame.assign(response=frame.response.map(dataset.spec.heading), **factors)
+    return frame.assign(
+        response=frame.response.map(partial(scaled.heading, dataset) if scaled else dataset.spec.heading),
+        **factors,
+    )
 
 
 def _importances(
@@ -123,7 +129,7 @@ def _importances(
     used, own = result.how(response).model, matching(result.shap_importance, response=response)
     others = own.pivot(index="factor", columns="model", values="importance").reindex(columns=models)
     frame = matching(own, model=used)[:top].join(others.add_prefix("model "), on="factor")
-    frame = _labelled(dataset, frame.assign(share=100 * frame.share), [response])
+    frame = _labelled(dataset, frame.assign(share=100 * frame.share), [response], result)
     if not models or len(dataset.spec.factors) < FEWEST_RANKED:
         return frame
     pairs = matching(result.rank_agreement, response=response, model=used)
@@ -159,9 +165,7 @@ def caution(dataset: Dataset, result: Explanations, responses: Sequence[str]) ->
             f" The model of {listed(names[how.erratic])} is erratic between studied combinations."
         )
     if weak.any():
-        sentences.append(
-            f" No model was shown to beat the mean for {listed(names[weak])}, so this may be noise."
-        )
+        sentences.append(f" There is no usable model of {listed(names[weak])}, so this may be noise.")
     return "".join(sentences)
 
 

@@ -44,10 +44,11 @@ class CompareSettings(StageSettings):
     options: dict[str, dict[str, Any]] = {}
     use: str = "auto"
     protocol: Literal["k-fold", "hold-out", "train-validation-test"] = "k-fold"
-    folds: int = Field(5, ge=2)
+    folds: int | None = Field(None, ge=2)
     repeats: int | None = Field(None, ge=1, le=100)
     test_share: float | None = Field(None, gt=0, lt=1)
     validation_share: float = Field(0.15, gt=0, lt=1)
+    safeguards: bool = True
     grouped: bool = True
     tuning: Tuning | None = None
     compare_tuning: list[Tuning] = []
@@ -73,6 +74,7 @@ class Comparison(StageResult):
         **counts("n", "groups"),
         **floats("train_r2", "half_width", "coverage", "p_mean"),
         skilful=bool,
+        **floats("r2_modelled", "rmse_modelled"),
     )
     fold_metrics: pd.DataFrame = stored("fold_metrics", **_MODEL, **_SPLIT, n=int, **floats(*SCORES))
     predictions: pd.DataFrame = stored(
@@ -92,7 +94,17 @@ class Comparison(StageResult):
     losses: pd.DataFrame = stored("losses", **_MODEL, member=int, step=int, curve=str, loss=float)
     splits: pd.DataFrame = stored("splits", **_SPLIT, **counts("train", "validation", "test"))
     not_modelled: pd.DataFrame = stored("not_modelled", **_MODEL, reason=str)
+    scales: pd.DataFrame = stored(
+        "scales",
+        response=str,
+        transform=str,
+        low=float,
+        high=float,
+        **counts("censored", "filled", "incomplete"),
+    )
     settings: CompareSettings = stored("settings")
+    small_design: bool = stored("small_design")  # Whether `auto` is the Bayesian surface.
+    split_settings: int = stored("split_settings")  # Settings held out one replicate at a time.
     schema: Schema = stored_with_arrays("schema")
     models: dict[str, dict[str, FittedModel]] = stored_with_arrays("models")
 

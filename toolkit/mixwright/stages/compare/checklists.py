@@ -135,7 +135,12 @@ def _data_facts(dataset: Dataset, result: Comparison, info: dict[str, Any]) -> d
         + f"{OPEN}say when and how they were measured.",
         "outcomes": f"Regression on {listed(map(spec.heading, result.models))}.",
         "size": sample_note(spec, result.metrics),
-        "missing": f"{percent(gaps)} of the cells of factors and responses. Nothing was imputed.",
+        "missing": f"{percent(gaps)} of the cells of factors and responses. "
+        + (
+            "Factors were filled in for training only."
+            if result.scales["filled"].any()
+            else "Nothing was imputed."
+        ),
         "exclusions": (
             f"{counted(left_out, 'row')} lacked a value that some response needed. No outlier was removed."
         ),
@@ -171,10 +176,10 @@ def _model_facts(dataset: Dataset, result: Comparison) -> dict[str, str]:
         "models": f"{listed(names)}; the methods give their options.",
         "range": "They range from simple to flexible, and the data decide among them.",
         "protocol": f"By {protocol(result)}.",
-        "selection": methods.choosing(settings),
+        "selection": methods.choosing(result),
         "tuning": methods.tuning(result),
         "baselines": "The mean and a quadratic response surface, on the same splits. "
-        + failing("beats_mean", "Every model in use beat the mean.", "The mean was not beaten for"),
+        + failing("beats_mean", "Every response has a usable model.", "There is no usable model of"),
         "apart": methods.scaling(settings) + ("" if settings.nested else " Tuning saw all rows."),
         "grouping": methods.grouping(dataset, result),
         "leaks": failing(
@@ -183,8 +188,8 @@ def _model_facts(dataset: Dataset, result: Comparison) -> dict[str, str]:
         + f" {OPEN}confirm that each factor is known before the test.",
         "metrics": "R², RMSE, MAE, MAPE, bias and percentile errors. Selection is by squared error.",
         "uncertainty": (
-            f"{'The SD of each score over folds, and c' if len(result.splits) > 1 else 'C'}onformal "
-            "prediction intervals."
+            f"{'The SD of each score over folds, and p' if len(result.splits) > 1 else 'P'}rediction "
+            " intervals."
         ),
         "tests": methods.testing(result),
         "parameters": failing(

@@ -10,18 +10,23 @@ import pandas as pd
 import scipy  # It loads each of its parts on first use, and scipy.stats is slow to load.
 
 from ...arrays import Bools, Floats, Ints
+from ...reading.cells import some
 from ...schema import Schema
-from ...stats.accuracy import scores
+from ...stats.accuracy import least_usable_r2, scores
 from ...stats.collinearity import FEWEST_VALUES, line_r2
-from ...stats.groups import pure_error
+from ...stats.groups import FEWEST_GROUPS, pure_error
 from ...workers import Workers
 from .cross_validation import FitJob, run_jobs
+from .preparation import factors_for
 from .scoring import ResponseScores
 from .tuning import with_options
 
 # Residual tests run many times in a report, so they ask for stronger evidence than the usual 0.05.
 LEVEL = 0.01
 LEAK_R2 = 0.995  # No setting explains a measurement so well, since a lab's own noise is larger.
+HEAVIEST_CLEAN_TAIL = (
+    15  # Degrees of freedom. Errors of real, clean tables have heavier tails than normal ones.
+)
 EXACT_R2 = 1 - 1e-14
 LARGEST_GAP = 0.25  # In R². Forests show gaps near 0.2 while they predict well.
 LARGEST_LOSS = 0.2  # In r: twice its standard error at 100 rows.
@@ -46,8 +51,8 @@ def outcome(fails: bool | np.bool_, value: float, limit: float, subject: str = "
     return Outcome("fail" if fails else "pass", float(value), float(limit), subject)
 
 
-def beats_mean(skilful: bool, p: float) -> Outcome:
-    return outcome(not skilful, p, 0.05)
+def beats_mean(skilful: bool, r2: float, groups: int) -> Outcome:
+    return outcome(not skilful, r2, least_usable_r2(groups))
 
 
 def shuffled_control(shuffled_r2: float, rows: int) -> Outcome:
@@ -57,13 +62,15 @@ def shuffled_control(shuffled_r2: float, rows: int) -> Outcome:
 
 def leaking_factor(X: Floats, y: Floats, schema: Schema) -> Outcome:
     """A number that alone fixes the response, along a line or any rising or falling curve."""
-    # A designed setting has a few levels. What leaks is another measurement, which has many values.
-    candidates = [j for j in np.flatnonzero(schema.numeric) if len(np.unique(X[:, j])) >= FEWEST_VALUES]
-    if not candidates or len(schema.names) == 1:
+    candidates = np.flatnonzero(schema.numeric & (np.ptp(X, axis=0) > 0))
+    if not len(candidates) or len(schema.names) == 1:
         return NOT_APPLICABLE
     ranks = scipy.stats.rankdata
-    r2 = [max(line_r2(X[:, j], y), line_r2(ranks(X[:, j]), ranks(y))) for j in candidates]
-    return outcome(max(r2) > LEAK_R2, max(r2), LEAK_R2, schema.names[candidates[int(np.argmax(r2))]])
+    r2 = np.array([max(line_r2(X[:, j], y), line_r2(ranks(X[:, j]), ranks(y))) for j in candidates])
+    # A designed setting has a few levels. What leaks is another measurement, which has many values.
+    leaks = (r2 > LEAK_R2) & [len(np.unique(X[:, j])) >= FEWEST_VALUES for j in candidates]
+    worst = np.argmax(r2 + leaks)
+    return outcome(leaks.any(), r2[worst], LEAK_R2, schema.names[candidates[worst]])
 
 
 def overfitting(train_r2: float, r2: float) -> Outcome:
@@ -115,6 +122,30 @@ def residual_trend(errors: Floats, X: Floats, groups: Ints, schema: Schema) -> O
     return outcome(p * len(tests) < LEVEL, min(1.0, p * len(tests)), LEVEL, name)
 
 
+def outliers(sizes: pd.Series, df: float) -> Outcome:
+    """From each row's error in units of its own scale, by row number. Bonferroni's adjustment."""
+    if len(sizes) < FEWEST_GROUPS or not sizes.any():
+        return NOT_APPLICABLE
+    # Each is held against the spread of the others, which it would otherwise inflate.
+    others = np.sqrt(np.maximum((sizes**2).sum() - sizes**2, 1e-300) / (len(sizes) - 1))
+    p = (2 * len(sizes) * scipy.special.stdtr(df, -sizes.abs() / others)).clip(upper=1).sort_values()
+    return outcome(p.iloc[0] < LEVEL, p.iloc[0], LEVEL, some([str(row) for row in p.index[p < LEVEL]]))
+
+
+def drift(errors: Floats, X: Floats, y: Floats, groups: Ints) -> Outcome:
+    """Errors that rise or fall down the table, as when an instrument changes during the runs."""
+    table = np.column_stack([np.arange(len(y)), errors, y, X, (X - X.mean(axis=0)) ** 2])
+    order, errors, y, *terms = pd.DataFrame(table).groupby(groups).mean().to_numpy().T
+    basis = np.column_stack([np.ones(len(order)), *terms])
+    free = order - basis @ np.linalg.lstsq(basis, order)[0]
+    # A table that was sorted, by the factors or the response, is not in the order of its runs.
+    sorted_ = free.var() < order.var() / 3 or line_r2(order, scipy.stats.rankdata(y)) > 0.9
+    if len(order) < 12 or not errors.any() or sorted_:
+        return NOT_APPLICABLE
+    p = scipy.stats.spearmanr(free, errors).pvalue
+    return outcome(p < LEVEL, p, LEVEL)
+
+
 def kept_correlations(response: str, measured: pd.DataFrame, predicted: pd.DataFrame) -> Outcome:
     """Whether the predictions keep each clear correlation (|r| ≥ 0.3) with another response.
 
@@ -160,12 +191,13 @@ def control_scores(responses: list[ResponseScores], workers: Workers) -> list[fl
 
 def _jobs(scored: ResponseScores) -> list[FitJob]:
     plan, name = scored.plan, next(iter(scored.used_weights))
-    y, random = scored.y.copy(), np.random.default_rng(plan.seed)
+    y, random = np.where(scored.measured, scored.prepared[-1].y, np.nan), np.random.default_rng(plan.seed)
     y[scored.measured] = shuffled(y[scored.measured], plan.true_groups[scored.measured], random)
-    model = with_options(plan.models[name], scored.singles[name].options)
-    return [
-        FitJob(model, replace(plan.data, Y=y[:, None]), split) for split in plan.splits if split.repeat == 1
-    ]
+    model, data = (
+        with_options(plan.models[name], scored.singles[name].options),
+        factors_for(plan, plan.whole.train),
+    )
+    return [FitJob(model, replace(data, Y=y[:, None]), split) for split in plan.splits if split.repeat == 1]
 
 
 @dataclass(frozen=True)
@@ -201,11 +233,27 @@ class CheckInputs:
     def groups(self) -> Ints:
         return self.scored.plan.true_groups[self.tested]
 
-    @property
+    @cached_property
     def errors(self) -> Floats:
-        """Zeros for an exact fit, since round-off has no distribution or trend to test."""
-        errors = (self.scored.out_of_fold.to_numpy() - self.scored.y)[self.tested]
+        """On the modelled scale.
+
+        Zeros for an exact fit, since round-off has no distribution or trend to test.
+        """
+        errors = (self.scored.linked(self.scored.out_of_fold.to_numpy()) - self.scored.linked(self.scored.y))[
+            self.tested
+        ]
         return errors if self.scores["r2"] < EXACT_R2 else 0 * errors
+
+    @property
+    def sizes(self) -> pd.Series:
+        """Each row's error over the scale of its interval, by row number."""
+        tested = self.scored.errors(self.scored.records[self.scored.used])
+        band, first = self.scored.band(tested), np.unique(tested.rows, return_index=True)[1]
+        scales = band.scales(tested.predicted[first], tested.variance[first]).mean(axis=0)
+        errors = pd.Series(self.errors, np.flatnonzero(self.tested)).reindex(tested.rows[first])
+        return (
+            (errors / np.maximum(scales, 1e-300)).set_axis(self.scored.plan.rows[tested.rows[first]]).dropna()
+        )
 
     @property
     def parameters(self) -> dict[str, int | None]:
@@ -235,10 +283,10 @@ class Check:
 # The names are stored in checks.csv.
 CHECKS = {
     "beats_mean": Check(
-        lambda e: beats_mean(e.scores["skilful"], e.scores["p_mean"]),
-        "Better than the mean",
-        "p",
-        "No better than the mean",
+        lambda e: beats_mean(e.scores["skilful"], e.scores["r2_modelled"], e.scored.tested_groups),
+        "Clearly better than the mean",
+        "R²",
+        "No usable model",
         "The factors do not predict it, or there are too few runs to show that they do. Look for a factor"
         " that is missing, or add runs.",
     ),
@@ -299,6 +347,23 @@ CHECKS = {
         "Errors that follow a factor",
         'The model misses part of the effect of the factor in brackets. Try effort = "thorough", or add '
         "runs along that factor.",
+    ),
+    "outliers": Check(
+        lambda e: outliers(e.sizes, min(e.scored.error_df, HEAVIEST_CLEAN_TAIL)),
+        "No run is far from its prediction",
+        "p",
+        "Runs far from their predictions",
+        "The data rows in brackets were kept. Check them against the lab's records.",
+        serious=True,
+    ),
+    "drift": Check(
+        lambda e: drift(e.errors, e.scored.plan.data.X[e.tested], e.scored.y[e.tested], e.groups),
+        "Errors do not drift down the table",
+        "p",
+        "Drift with the order of the rows",
+        "If that is the order of the runs, something changed as they went on. Name the day or batch as "
+        "block.",
+        serious=True,
     ),
     "kept_correlations": Check(
         lambda e: kept_correlations(e.scored.response, e.measured, e.predicted),

@@ -4,22 +4,35 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ...stats.groups import settings_of
 from ...stats.pairs import holm
 from ..base import Inputs
-from . import Comparison
+from . import CompareSettings, Comparison
+from .bad_cells import refuse_bad_cells
 from .checks import run_checks
-from .cross_validation import ByCandidate, CVPredictions, cross_validate
+from .cross_validation import ByCandidate, CVPredictions, Preparations, cross_validate
 from .plan import ComparePlan, make_plan
+from .scales import check_scale
 from .scoring import ResponseScores
 
 
 def compute(inputs: Inputs) -> Comparison:
     dataset, workers = inputs.dataset, inputs.workers
+    if CompareSettings.of(dataset.spec).safeguards:
+        refuse_bad_cells(dataset)
+    for response in dataset.spec.responses:
+        if len((sample := dataset.sample(response)).y):
+            check_scale(dataset.spec, response, sample.y, settings_of(sample.X))
     plan = make_plan(dataset, inputs.estimators)
-    records = cross_validate(plan, workers) if plan.responses else {}
-    candidates = [ResponseScores(plan, name, _singles(plan, records, name)) for name in plan.responses]
+    prepared = Preparations(plan, workers)
+    records = cross_validate(plan, prepared, workers) if plan.responses else {}
+    candidates = [
+        ResponseScores(plan, name, _singles(plan, records, name), prepared.outer[name])
+        for name in plan.responses
+    ]
     responses = [scored for scored in candidates if not _unusable(scored)]
     failures = [(*key[:2], f"it failed: {error}") for key, error in records.items() if isinstance(error, str)]
     unusable = [(scored.response, "", reason) for scored in candidates if (reason := _unusable(scored))]
@@ -35,7 +48,10 @@ def compute(inputs: Inputs) -> Comparison:
         losses=(frame for scored in responses for frame in _losses(scored)),
         splits=_splits(plan),
         not_modelled=dict.fromkeys([*plan.skipped, *failures, *unusable]),
+        scales=map(_scale, responses),
         settings=plan.settings,
+        small_design=plan.small_design,
+        split_settings=plan.split_settings,
         schema=dataset.schema,
         models={scored.response: scored.fitted() for scored in responses},
     )
@@ -97,3 +113,10 @@ def _splits(plan: ComparePlan) -> Iterator[tuple[int, ...]]:
     for split in plan.splits:
         validation = 0 if split.validation is None else split.validation.sum()
         yield split.repeat, split.fold, int(split.train.sum()), int(validation), int(split.test.sum())
+
+
+def _scale(scored: ResponseScores) -> tuple:
+    final, plan = scored.prepared[-1], scored.plan
+    incomplete = ~plan.complete & ~np.isnan(plan.data.Y[:, plan.responses.index(scored.response)])
+    limits = final.scale.link, final.scale.low, final.scale.high
+    return scored.response, *limits, final.censored, final.filled, incomplete.sum()

@@ -2,8 +2,9 @@
 
 import hashlib
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from ...models.surrogate import Surrogate
 from ...workers import Workers
 from .folds import Split
 from .plan import ComparePlan
+from .preparation import Prepared, factors_for, prepare
 from .tuning import Objective, Tuner, training_of, with_options
 
 
@@ -69,7 +71,7 @@ def run_job(job: FitJob) -> FitResult:
     try:
         return _fit_and_predict(job)
     except MemoryError:
-        raise  # It says nothing about the model, so it must not be cached as the model's failure.
+        raise  # It says nothing about the model.
     except Exception as error:  # One model's failure is reported, and the others go on.
         reason = " ".join(str(error).split("Stack trace")[0].split())[:300]
         return FitResult(np.full(job.data.Y.shape, np.nan), error=reason or type(error).__name__)
@@ -107,7 +109,7 @@ def run_jobs(jobs: list[FitJob], workers: Workers, label: str) -> list[FitResult
     distinct = {job.identity: job for job in reversed(jobs)}  # The first of each kind.
     # Searches and final fits take longest, so they start first and no core is left waiting at the end.
     ordered = sorted(distinct.values(), key=lambda job: (job.tuner is None, not job.keeps_fit))
-    outcomes = workers.map(run_job, ordered, label, key=_cache_key)
+    outcomes = workers.map(run_job, ordered, label, key=_cache_key, keep=lambda result: not result.error)
     by_identity = {job.identity: outcome for job, outcome in zip(ordered, outcomes, strict=True)}
     return [by_identity[job.identity] for job in jobs]
 
@@ -123,7 +125,8 @@ class CVPredictions:
     """How one model, tuned one way, did on one response.
 
     `outer` and `inner` are (splits, rows), with NaN where a row was not scored: a split's predictions for its
-    test rows, and for its training rows from its inner folds. The other fields are of the fit to all rows.
+    test rows, and for its training rows from its inner folds. They are on the scale
+    that the split prepared. The other fields are of the fit to all rows.
     """
 
     outer: Floats
@@ -146,7 +149,6 @@ class Candidate:
     model: Model
     tuner: Tuner | None
     responses: tuple[str, ...]
-    data: Training
 
 
 ByCandidate = dict[
@@ -154,11 +156,55 @@ ByCandidate = dict[
 ]  # By response, model and tuning. A str says what failed.
 
 
-def cross_validate(plan: ComparePlan, workers: Workers) -> ByCandidate:
+class Preparations:
+    """Each response's rows as prepared for each split, and last for the fit to all rows."""
+
+    def __init__(self, plan: ComparePlan, workers: Workers) -> None:
+        self.plan, self.splits = plan, (*plan.splits, plan.whole)
+        tasks = [(response, split.train) for response in plan.responses for split in self.splits]
+        found = iter(workers.map(partial(_prepared, plan), tasks, "Choosing scales"))
+        self.outer = {response: [next(found) for _ in self.splits] for response in plan.responses}
+        # An inner fold of two splits is prepared once if they chose the same scale, and so is fitted once.
+        inner = {
+            (response, fold.train.tobytes(), own.scale): (response, fold.train, own.scale, False)
+            for response in plan.responses
+            for split, own in zip(plan.splits, self.outer[response], strict=False)
+            for fold in (() if plan.small_design else split.inner)
+        }
+        self._inner = dict(
+            zip(
+                inner,
+                workers.map(partial(_prepared, plan), list(inner.values()), "Preparing folds"),
+                strict=True,
+            )
+        )
+        self._factors = cache(lambda train: factors_for(plan, np.frombuffer(train, dtype=bool)))
+
+    def data(self, responses: Sequence[str], index: int, fold: Split | None = None) -> Training:
+        """For the split at `index`, or for one of its inner folds."""
+        train, own = (
+            (fold or self.splits[index]).train.tobytes(),
+            [self.outer[name][index] for name in responses],
+        )
+        if fold:
+            own = [self._inner[name, train, each.scale] for name, each in zip(responses, own, strict=True)]
+        return replace(self._factors(train), Y=np.column_stack([each.y for each in own]))
+
+
+def _prepared(plan: ComparePlan, task: tuple) -> Prepared:
+    return prepare(plan, *task)
+
+
+def cross_validate(plan: ComparePlan, prepared: Preparations, workers: Workers) -> ByCandidate:
     candidates = _candidates(plan)
-    finals = [FitJob(each.model, each.data, plan.whole, each.tuner, keeps_fit=True) for each in candidates]
+    finals = [
+        FitJob(each.model, prepared.data(each.responses, -1), plan.whole, each.tuner, keeps_fit=True)
+        for each in candidates
+    ]
     wholes = run_jobs(finals, workers, "Fitting to all rows")
-    batches = [_scoring_jobs(plan, each, whole) for each, whole in zip(candidates, wholes, strict=True)]
+    batches = [
+        _scoring_jobs(plan, prepared, each, whole) for each, whole in zip(candidates, wholes, strict=True)
+    ]
     outcomes = iter(run_jobs([job for batch in batches for job in batch], workers, "Cross-validating"))
     records: ByCandidate = {}
     for candidate, whole, batch in zip(candidates, wholes, batches, strict=True):
@@ -187,15 +233,14 @@ def _candidates(plan: ComparePlan) -> list[Candidate]:
         )
         for method in dict.fromkeys([str(plan.settings.tuning), *rivals]):
             for columns in together:
-                data = replace(plan.data, Y=plan.data.Y[:, columns])
                 responses = tuple(plan.responses[k] for k in columns)
-                candidates.append(
-                    Candidate(name, method, model, tuner_for(plan, name, method), responses, data)
-                )
+                candidates.append(Candidate(name, method, model, tuner_for(plan, name, method), responses))
     return candidates
 
 
-def _scoring_jobs(plan: ComparePlan, candidate: Candidate, whole: FitResult) -> list[FitJob]:
+def _scoring_jobs(
+    plan: ComparePlan, prepared: Preparations, candidate: Candidate, whole: FitResult
+) -> list[FitJob]:
     """A job for each split, then one for each inner split unless tuning already makes those predictions."""
     if whole.error:
         return []
@@ -203,8 +248,17 @@ def _scoring_jobs(plan: ComparePlan, candidate: Candidate, whole: FitResult) -> 
     if not plan.settings.nested:
         model, tuner = with_options(model, whole.options), None
     rival = candidate.tuning != plan.settings.tuning  # It is only scored, and takes no part in `auto`.
-    inner = [] if tuner or rival else [replace(fold, repeat=0) for each in plan.splits for fold in each.inner]
-    return [FitJob(model, candidate.data, split, tuner) for split in (*plan.splits, *inner)]
+    jobs = [
+        FitJob(model, prepared.data(candidate.responses, k), split, tuner)
+        for k, split in enumerate(plan.splits)
+    ]
+    if not (tuner or rival or plan.small_design):
+        inner = [(k, fold) for k, split in enumerate(plan.splits) for fold in split.inner]
+        jobs += [
+            FitJob(model, prepared.data(candidate.responses, k, fold), replace(fold, repeat=0))
+            for k, fold in inner
+        ]
+    return jobs
 
 
 def _record(plan: ComparePlan, whole: FitResult, scored: list[FitResult], column: int) -> CVPredictions:

@@ -10,7 +10,7 @@ from ...models.registry import MODELS
 from ...report.document import Block, Bullets, Paragraph, Strong, paragraph
 from ...study.dataset import Dataset
 from ...study.spec import Spec
-from ...text import listed, percent
+from ...text import counted, listed, percent
 from . import CompareSettings, Comparison
 
 TUNING = {"default": "Defaults", "light": "Short list", "ga": "Genetic algorithm", "optuna": "Optuna TPE"}
@@ -32,7 +32,8 @@ def protocol(result: Comparison) -> str:
     settings, first = result.settings, result.splits.iloc[0]
     repeated = f", repeated {settings.repeats} times" if settings.repeats != 1 else ""
     if settings.protocol == "k-fold":
-        return f"{settings.folds}-fold cross-validation{repeated}"
+        singly = settings.folds == result.metrics["groups"].max() and result.small_design
+        return f"{'leave-one-out' if singly else f'{settings.folds}-fold'} cross-validation{repeated}"
     if settings.protocol == "hold-out":
         return f"a hold-out of {first['train']} training and {first['test']} test rows{repeated}"
     return (
@@ -41,10 +42,41 @@ def protocol(result: Comparison) -> str:
     )
 
 
+def split_note(result: Comparison) -> str:
+    """It starts with a space."""
+    if not (result.split_settings and result.settings.grouped):
+        return ""
+    return (
+        f" The replicates of {counted(result.split_settings, 'setting')} that the study could not do "
+        "without, such as a design's centre or a level's only setting, were held out one at a time."
+    )
+
+
+def preparing(dataset: Dataset, result: Comparison) -> str:
+    """What was done to the training rows of each split. It starts with a space."""
+    scales, name = result.scales, dataset.spec.label
+    sentences = [
+        f" {listed(map(name, rows['response']))} {'were' if len(rows) > 1 else 'was'} modelled on the "
+        f"{link} scale, so predictions are medians."
+        for link, rows in scales[scales["transform"] != "none"].groupby("transform")
+    ]
+    if len(censored := scales["response"][scales["censored"] > 0]):
+        sentences.append(
+            f" Values of {listed(map(name, censored))} at a floor or ceiling were taken as censored."
+        )
+    if scales["filled"].any():
+        sentences.append(" Missing factors were filled by regression on the others.")
+    if dataset.spec.block:
+        sentences.append(
+            f" Each {name(dataset.spec.block)} had its own offset, and predictions are for an average one."
+        )
+    return "".join(sentences)
+
+
 def protocol_note(result: Comparison, tunings: Sequence[str] = ()) -> str:
     """The protocol with its budgets, and each way in which it is weaker than the default."""
     settings = result.settings
-    sentences = [f"Scored by {protocol(result)}."]
+    sentences = [f"Scored by {protocol(result)}.{split_note(result)}"]
     if not settings.grouped:
         sentences.append(
             "Rows were split at random, ignoring groups, so replicates can make scores optimistic."
@@ -78,10 +110,10 @@ def methods(dataset: Dataset, result: Comparison) -> list[Block]:
     return [
         paragraph(
             f"{splitting(dataset, result)} Categories were coded as 0/1 columns. "
-            f"{scaling(result.settings)} The models were:"
+            f"{scaling(result.settings)}{preparing(dataset, result)} The models were:"
         ),
         Bullets([_model(name, result.settings, rows) for name in names]),
-        paragraph(" ".join(filter(None, [tuning(result), choosing(result.settings)]))),
+        paragraph(" ".join(filter(None, [tuning(result), choosing(result)]))),
         paragraph(f"{measures(result)} {testing(result)} {intervals(result.settings)}"),
     ]
 
@@ -101,7 +133,7 @@ def grouping(dataset: Dataset, result: Comparison) -> str:
             f"Rows with the same factor settings, or the same {listed(map(dataset.spec.label, group))}, "
             "were never split."
         )
-    return "Rows with the same factor settings were never split."
+    return f"Rows with the same factor settings stayed in one fold.{split_note(result)}"
 
 
 def scaling(settings: CompareSettings) -> str:
@@ -156,8 +188,14 @@ def tuning(result: Comparison) -> str:
     return f"Options were tuned by {search(settings, str(settings.tuning))} ({detail}), {where}."
 
 
-def choosing(settings: CompareSettings) -> str:
+def choosing(result: Comparison) -> str:
+    settings = result.settings
     use = "that choice" if settings.use == "auto" else f"{label(settings.use)}, as the study asks"
+    if result.small_design:
+        return (
+            f"A small design has too few runs to choose among models, so “{label('auto')}” is the "
+            f"{label('surface')}. Explanations, predictions and recipes use {use}, refitted to all rows."
+        )
     return (
         f"“{label('auto')}” blends the models by their errors on inner folds: least-squares weights, shrunk "
         "towards weights from each model's own error that favour Gaussian processes. It drops small "
@@ -189,6 +227,6 @@ def testing(result: Comparison) -> str:
 
 def intervals(settings: CompareSettings) -> str:
     return (
-        f"The {percent(settings.coverage)} prediction intervals are cross-conformal: a quantile of the "
-        "errors on test rows, widened for rows that lie far from any studied one."
+        f"The {percent(settings.coverage)} prediction intervals come from the errors on test rows, whose "
+        "size was modelled by the leverage of a row and by its prediction, separately above and below."
     )

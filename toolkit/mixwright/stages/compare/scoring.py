@@ -2,20 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import nnls
 
-from ...arrays import Bools, Floats
-from ...models.fitted import Band, FittedModel, spread_limit
+from ...arrays import Bools, Floats, Ints
+from ...models.fitted import FittedModel, Scale, erratic
+from ...models.intervals import Band
 from ...models.registry import label
 from ...models.surrogate import blend
 from ...space.region import Region
-from ...stats.accuracy import SCORES, compare_errors, scores
+from ...stats.accuracy import SCORES, chance_by_luck, compare_errors, least_usable_r2, scores
 from .cross_validation import CVPredictions
-from .folds import Split
 from .plan import ComparePlan
+from .preparation import Prepared
 
 # These three were set by cross-validation on public tables other than those of the benchmarks.
 SHARPNESS = 4  # A model with 10% more RMSE gets about half of the weight.
@@ -23,17 +25,37 @@ EVEN_AT_GROUPS = 400  # From here on, fitted weights count for more than those f
 LEAST_WEIGHT = 0.07  # A smaller share hardly moves a prediction, and costs a whole explanation.
 
 
+class Errors(NamedTuple):
+    """Test predictions on the link's scale, with the leverage's variance, position and group of each."""
+
+    measured: Floats
+    predicted: Floats
+    variance: Floats
+    rows: Ints
+    groups: Ints
+
+    def take(self, kept: Bools) -> "Errors":
+        return Errors._make(own[kept] for own in self)
+
+
 @dataclass(frozen=True)
 class ResponseScores:
-    """The records of every model that could be fitted to one response."""
+    """The records of every model that could be fitted to one response.
+
+    `prepared` has an entry for each split, and last for the fit to all rows.
+    """
 
     plan: ComparePlan
     response: str
     singles: dict[str, CVPredictions]
+    prepared: list[Prepared]
 
     @cached_property
     def y(self) -> Floats:
-        return self.plan.data.Y[:, self.plan.responses.index(self.response)]
+        """NaN for a row that is not scored."""
+        return np.where(
+            self.plan.complete, self.plan.data.Y[:, self.plan.responses.index(self.response)], np.nan
+        )
 
     @cached_property
     def measured(self) -> Bools:
@@ -48,27 +70,52 @@ class ResponseScores:
     @cached_property
     def split_weights(self) -> Floats:
         """(splits, models): what `auto` picks in each split, from that split's training rows alone."""
-        inner = np.array([record.inner for record in self.singles.values()])
-        return np.array([self._choose(inner[:, [index]], index) for index in range(inner.shape[1])])
+        inner, weights = np.array([record.inner for record in self.singles.values()]), []
+        for index, own in enumerate(self.prepared[:-1]):
+            errors = own.scale.held(inner[:, [index]] + own.offsets) - _finite(own.scale.linked(self.y))
+            weights.append(self._choose(errors, index))
+        return np.array(weights)
 
     @cached_property
     def weights(self) -> dict[str, float]:
         """What `auto` picks from all rows. Its score is never taken from this pick."""
-        chosen = self._choose(np.array([record.outer for record in self.singles.values()]), -1)
+        chosen = self._choose(
+            np.array([self.linked(self.outer(each)) - self.linked(self.y) for each in self.singles.values()]),
+            -1,
+        )
         pairs = sorted(zip(self.singles, chosen, strict=True), key=lambda pair: -pair[1])
         return {name: float(weight) for name, weight in pairs if weight}
 
-    def _choose(self, predictions: Floats, fit: int) -> Floats:
-        """Weights for predictions (models, splits, rows), among the models whose fit `fit` is steady."""
-        known = ~np.isnan(predictions).any(axis=0) & self.measured
+    def _choose(self, errors: Floats, fit: int) -> Floats:
+        """Weights from errors (models, splits, rows), among the models whose fit `fit` is steady."""
+        if self.plan.small_design and "surface" in self.singles:
+            return 1.0 * (np.array(list(self.singles)) == "surface")
+        known = ~np.isnan(errors).any(axis=0)
         if not known.any():
-            return np.eye(len(predictions))[0]  # With nothing to go by, the mean.
-        swings = np.array([record.swings[fit] for record in self.singles.values()])
-        steady, weights = swings <= spread_limit(swings), np.zeros(len(swings))
+            return np.eye(len(errors))[0]  # With nothing to go by, the mean.
+        spreads = np.array([record.swings[fit] for record in self.singles.values()])
+        steady, weights = ~erratic(spreads, np.linalg.norm(errors[:, known], axis=1)), np.zeros(len(spreads))
         favour = np.array([self.plan.models[name].favour for name in self.singles])
-        groups = len(np.unique(self.plan.data.groups[known.any(axis=0)]))
-        weights[steady] = blend_weights((predictions - self.y)[steady][:, known], favour[steady], groups)
+        groups = len(np.unique(self.plan.true_groups[known.any(axis=0)]))
+        weights[steady] = blend_weights(errors[steady][:, known], favour[steady], groups)
         return weights
+
+    def outer(self, record: CVPredictions) -> Floats:
+        """(splits, rows): the predictions for test rows, in the response's units."""
+        return np.array([own.measured_scale(z) for own, z in zip(self.prepared, record.outer, strict=False)])
+
+    @property
+    def scale(self) -> Scale:
+        return self.prepared[-1].scale
+
+    def linked(self, values: Floats) -> Floats:
+        """On the final scale.
+
+        A split that chose none may predict outside its domain, so such values are drawn in.
+        """
+        z = self.scale.linked(self.y[self.measured])
+        room = np.inf if self.scale.link == "none" else np.ptp(z)
+        return np.clip(self.scale.linked(values), z.min() - room, z.max() + room)
 
     @cached_property
     def records(self) -> dict[str, CVPredictions]:
@@ -106,97 +153,116 @@ class ResponseScores:
     def out_of_fold(self) -> pd.Series:
         """The first repeat's prediction of each row, by the model in use."""
         first = [split.repeat == 1 for split in self.plan.splits]
-        return pd.Series(np.fmax.reduce(self.records[self.used].outer[first])).where(self.measured)
+        return pd.Series(np.fmax.reduce(self.outer(self.records[self.used])[first])).where(self.measured)
 
     def predictions(self, name: str) -> pd.DataFrame:
         index, rows = np.nonzero(~np.isnan(self.records[name].outer) & self.measured)
         repeat, fold = np.array([(split.repeat, split.fold) for split in self.plan.splits])[index].T
         where = {"response": self.response, "model": name, "repeat": repeat, "fold": fold}
-        values = {"measured": self.y[rows], "predicted": self.records[name].outer[index, rows]}
+        values = {"measured": self.y[rows], "predicted": self.outer(self.records[name])[index, rows]}
         return pd.DataFrame({**where, "row": self.plan.rows[rows], **values})
 
     def fold_scores(self, record: CVPredictions) -> pd.DataFrame:
+        outer = self.outer(record)
         return pd.DataFrame(
             {
                 "repeat": self.plan.splits[index].repeat,
                 "fold": self.plan.splits[index].fold,
                 "n": int(test.sum()),
             }
-            | scores(self.y[test], record.outer[index, test])
+            | scores(self.y[test], outer[index, test])
             for index, test in self.tests.items()
         )
 
     def pooled_scores(self, record: CVPredictions) -> dict[str, float]:
         """Pooled over the folds of a repeat, then averaged over repeats; with the SD over single folds."""
-        repeats = np.array([split.repeat for split in self.plan.splits])
-        pooled = []
+        spreads = self.fold_scores(record).std()
+        return self._pooled(self.y, self.outer(record)) | {f"{key}_sd": float(spreads[key]) for key in SCORES}
+
+    def _pooled(self, y: Floats, outer: Floats) -> dict[str, float]:
+        repeats, pooled = np.array([split.repeat for split in self.plan.splits]), []
         for repeat in np.unique(repeats[list(self.tests)]):
-            outer = record.outer[repeats == repeat]
-            index, rows = np.nonzero(~np.isnan(outer) & self.measured)
-            pooled.append(scores(self.y[rows], outer[index, rows]))
-        means, spreads = pd.DataFrame(pooled).mean(skipna=False), self.fold_scores(record).std()
-        return {key: float(means[key]) for key in SCORES} | {
-            f"{key}_sd": float(spreads[key]) for key in SCORES
-        }
+            own = outer[repeats == repeat]
+            index, rows = np.nonzero(~np.isnan(own) & self.measured)
+            pooled.append(scores(y[rows], own[index, rows]))
+        return {key: float(np.mean([each[key] for each in pooled])) for key in SCORES}
 
-    def _distances(self, split: Split) -> Floats:
-        """From each scored row of a split to the nearest row that it trains on."""
-        data, train, test = self.plan.data, split.train & self.measured, split.test & self.measured
-        distances = np.full(len(self.y), np.nan)
-        if test.any() and train.any():
-            distances[test] = Region(data.X[train], data.schema.counts).nearest(data.X[test])[0]
-        return distances
+    def modelled_scores(self, record: CVPredictions) -> dict[str, float]:
+        """On the scale of the link, and net of the blocks, whose differences no recipe can use."""
+        offsets = self.prepared[-1].offsets
+        return self._pooled(self.linked(self.y) - offsets, self.linked(self.outer(record)) - offsets)
 
     @cached_property
-    def _outer_distances(self) -> Floats:
-        return np.array([self._distances(split) for split in self.plan.splits])
+    def _tested(self) -> tuple[Ints, Ints, Floats]:
+        """The split and row of each test prediction, and the leverage's variance there."""
+        index, rows = np.nonzero(np.array([split.test & self.measured for split in self.plan.splits]))
+        variance = np.ones(len(rows))
+        for k in self.tests:
+            if leverage := self.prepared[k].leverage:
+                variance[index == k] = leverage.variance(self.plan.data.X[rows[index == k]])
+        return index, rows, variance
 
-    @cached_property
-    def _inner_distances(self) -> Floats:
-        return np.array([np.fmax.reduce([self._distances(f) for f in s.inner]) for s in self.plan.splits])
+    def errors(self, record: CVPredictions) -> Errors:
+        """Against the prediction for an average block, since a new batch is made in an unknown one."""
+        index, rows, variance = self._tested
+        outer = np.array([own.scale.response(z) for own, z in zip(self.prepared, record.outer, strict=False)])
+        predicted = self.linked(outer[index, rows])
+        return Errors(self.linked(self.y[rows]), predicted, variance, rows, self.plan.true_groups[rows])
 
-    def _band(self, predicted: Floats, distances: Floats) -> Band:
-        errors = predicted - self.y
-        known = ~np.isnan(errors + distances)
-        if not known.any():
-            return Band(np.inf, np.inf)
-        count = len(np.unique(self.plan.data.groups[np.nonzero(known)[-1]]))
-        return Band.calibrate(errors[known], distances[known], self.plan.settings.coverage, count)
+    def band(self, errors: Errors) -> Band:
+        groups = len(np.unique(errors.groups))
+        return Band.calibrate(
+            errors.measured - errors.predicted,
+            errors.predicted,
+            errors.variance,
+            self.plan.settings.coverage,
+            groups,
+            self.error_df,
+        )
 
-    def band(self, record: CVPredictions) -> Band:
-        return self._band(record.outer, self._outer_distances)
-
-    def coverage(self, record: CVPredictions) -> float:
-        """The share of test rows inside intervals that were calibrated on their split's training rows."""
-        inside = []
-        for index, test in self.tests.items():
-            band = self._band(record.inner[index], self._inner_distances[index])
-            errors = np.abs(record.outer[index] - self.y)[test]
-            inside.append(errors <= band.half_width(self._outer_distances[index, test]))
-        return float(np.concatenate(inside).mean())
+    def intervals(self, record: CVPredictions) -> np.ndarray:
+        """(3, n): the measurement and interval of each test prediction, calibrated without its group."""
+        errors, tail = self.errors(record), (1 - self.plan.settings.coverage) / 2
+        parts, ends = np.unique(errors.groups, return_inverse=True)[1] % 5, np.empty((2, len(errors.rows)))
+        for own in (parts == part for part in np.unique(parts)):
+            band = self.band(errors.take(own if own.all() else ~own))
+            ends[:, own] = band.quantile(
+                np.array([[tail], [1 - tail]]), errors.predicted[own], errors.variance[own]
+            )
+        return np.vstack([self.y[errors.rows], self.scale.response(ends)])
 
     def difference(self, first: str, second: str) -> dict[str, float]:
-        errors = [(self.records[name].outer - self.y)[:, self.measured] for name in (first, second)]
-        return compare_errors(errors[0], errors[1], self.plan.data.groups[self.measured])
+        errors = [(self.outer(self.records[name]) - self.y)[:, self.measured] for name in (first, second)]
+        return compare_errors(errors[0], errors[1], self.plan.true_groups[self.measured])
 
     def metrics(self, name: str) -> dict[str, object]:
         record, measured = self.records[name], self.measured
-        against_mean = self.difference(name, "mean")
-        pooled = self.pooled_scores(record)
-        # One-sided, since only an error below the mean's counts as skill.
-        p = against_mean["p"] / 2 if against_mean["difference"] < 0 else 1 - against_mean["p"] / 2
+        modelled, (y, low, high) = self.modelled_scores(record), self.intervals(record)
+        slack = 1e-9 * np.abs(y).max()
         return {
             "response": self.response,
             "model": name,
-            **pooled,
+            **self.pooled_scores(record),
             "n": int(measured.sum()),
             "groups": len(np.unique(self.plan.true_groups[measured])),
-            "train_r2": scores(self.y[measured], record.fitted[measured])["r2"],
-            "half_width": self.band(record).width,
-            "coverage": self.coverage(record),
-            "p_mean": p,
-            "skilful": bool(p < 0.05 and pooled["r2"] > 0),
+            "train_r2": scores(self.y[measured], self.prepared[-1].measured_scale(record.fitted)[measured])[
+                "r2"
+            ],
+            "half_width": np.median(high - low) / 2,
+            "coverage": np.mean((low - slack <= y) & (y <= high + slack)),
+            "p_mean": chance_by_luck(modelled["r2"], self.tested_groups),
+            "skilful": bool(modelled["r2"] >= least_usable_r2(self.tested_groups)),
+            "r2_modelled": modelled["r2"],
+            "rmse_modelled": modelled["rmse"],
         }
+
+    @cached_property
+    def tested_groups(self) -> int:
+        return len(np.unique(self.plan.true_groups[self._tested[1]]))
+
+    @property
+    def error_df(self) -> float:
+        return self.prepared[-1].df if self.plan.small_design else max(1, self.tested_groups - 1)
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -209,12 +275,14 @@ class ResponseScores:
             name: FittedModel(
                 labels[name],
                 each.surrogate,
-                self.band(each),
+                self.band(self.errors(each)),
                 region,
-                row.r2,
+                row.r2_modelled,
                 row.rmse,
                 row.skilful,
                 each.members,
+                self.scale,
+                self.prepared[-1].leverage,
             )
             for (name, each), row in zip(self.records.items(), self.table.itertuples(), strict=True)
         }
@@ -253,3 +321,7 @@ def _fitted(errors: Floats) -> Floats:
     columns = errors.T / (np.linalg.norm(errors, axis=1).min() + 1e-12)
     weights = nnls(np.vstack([columns, np.ones(len(errors))]), np.append(np.zeros(len(columns)), 1))[0]
     return weights / weights.sum()
+
+
+def _finite(values: Floats) -> Floats:
+    return np.where(np.isfinite(values), values, np.nan)

@@ -1,19 +1,22 @@
 """The report's account of how well each response is predicted."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ...frames import matching
 from ...models import label
 from ...report.document import Block, Bullets, Heading, Paragraph, Ref, Section, Strong, paragraph
 from ...study.dataset import Dataset
 from ...study.spec import Spec
-from ...text import listed, number, with_unit
+from ...text import counted, listed, number, with_unit
 from . import Comparison, figures, tables
 from .checklists import checklists
 from .checks import CHECKS
-from .methods import TUNING, methods
+from .methods import TUNING, methods, split_note
 
 TITLE = "Models"
 GRADES = ((0.95, "very well"), (0.8, "well"), (0.5, "moderately well"), (0.0, "only roughly"))
@@ -28,14 +31,16 @@ def section(dataset: Dataset, result: Comparison) -> Section:
     used = result.metrics[result.metrics["model"] == result.settings.use]
     findings: list[Block] = [
         heading,
-        Bullets([_finding(spec, result, row) for row in used.itertuples()]),
+        Bullets([_finding(dataset, result, row) for row in used.itertuples()]),
         paragraph(
             "These scores come from rows that the models were not fitted to (",
             Ref(scores),
             ").",
+            split_note(result),
             *_weaker(result),
         ),
         *[advice(spec, rows) for check, rows in _failed(result).groupby("check") if CHECKS[check].serious],
+        *_gaps(dataset, result),
         *gaps,
     ]
     body = [
@@ -69,15 +74,54 @@ def _weaker(result: Comparison) -> list[str]:
     ]
 
 
-def _finding(spec: Spec, result: Comparison, row: Any) -> Paragraph:
-    name, r2 = Strong(spec.label(row.response)), number(row.r2, 3 if row.r2 > 0.99 else 2)
+def _finding(dataset: Dataset, result: Comparison, row: Any) -> Paragraph:
+    spec, measured = dataset.spec, dataset.frame[row.response]
+    name, scale = Strong(spec.label(row.response)), matching(result.scales, response=row.response).iloc[0]
+    r2, own = (number(value, 3 if value > 0.99 else 2) for value in (row.r2_modelled, row.r2))
     rmse, p95 = (with_unit(number(error), spec.unit(row.response)) for error in (row.rmse, row.p95))
+    where = [f"on the {scale['transform']} scale"] if scale["transform"] != "none" else []
+    where += ["within blocks"] if spec.block else []
+    fit = f"R² = {r2}" + (f" {listed(where)} ({own} as measured)" if where else "")
     if not row.skilful:
-        verdict = f" has no model that was shown to beat its mean (R² = {r2}, RMSE {rmse})."
-        return paragraph(name, f"{verdict} Do not rely on what follows about it.")
-    grade = next(word for least, word in GRADES if row.r2 >= least)
-    verdict = f" is predicted {grade}: R² = {r2}, with an RMSE of {rmse} and 95% of errors within {p95}."
-    return paragraph(name, f"{verdict} Model: {result.models[row.response][row.model].label}.")
+        needed = matching(result.checks, response=row.response, check="beats_mean")["limit"].iloc[0]
+        short = f", where these runs would need {number(needed, 2)}" if np.isfinite(needed) else ""
+        return paragraph(name, f" has no usable model: {fit}{short}.")
+    grade = next(word for least, word in GRADES if row.r2_modelled >= least)
+    verdict = f" is predicted {grade}: {fit}, with an RMSE of {rmse} and 95% of errors within {p95}."
+    limits = _limits(spec, scale, measured.max() + 2 * row.p95)
+    return paragraph(name, f"{verdict} Model: {result.models[row.response][row.model].label}.{limits}")
+
+
+def _limits(spec: Spec, scale: pd.Series, reach: float) -> str:
+    """A floor of zero needs no word unless runs lie on it, nor a ceiling that is out of `reach`."""
+    ends = {
+        "at least": scale.low if scale.low or scale.censored else np.inf,
+        "at most": scale.high if scale.high <= reach else np.inf,
+    }
+    said = [
+        f"{side} {with_unit(number(end), spec.unit(scale.response))}"
+        for side, end in ends.items()
+        if np.isfinite(end)
+    ]
+    if not said or spec.responses[scale.response].range:
+        return ""
+    evidence = f", since {scale.censored} runs stop there" if scale.censored else ""
+    return f" It is taken to be {listed(said)}{evidence}; set its range to change that."
+
+
+def _gaps(dataset: Dataset, result: Comparison) -> Iterator[Block]:
+    """Every row that lacks a factor, and what became of it."""
+    lacking = dataset.frame[list(dataset.spec.factors)].isna().any()
+    for row in result.scales[result.scales["incomplete"] > 0].itertuples():
+        fate = (
+            f"The models learn from {row.filled:,} of them, with the gaps filled, since that predicts the "
+            "complete rows better; only complete rows are scored."
+            if row.filled
+            else "They are left out, since using them predicts the complete rows no better."
+        )
+        names = listed(map(dataset.spec.label, lacking.index[lacking]), "or")
+        rows = counted(row.incomplete, "row lacks", "rows lack")
+        yield paragraph(f"For {dataset.spec.label(row.response)}, {rows} {names}. {fate}")
 
 
 def _not_modelled(spec: Spec, frame: pd.DataFrame) -> list[Block]:
@@ -103,9 +147,7 @@ def _scores(spec: Spec, result: Comparison, scores: tables.Table) -> list[Block]
     blocks: list[Block] = [
         paragraph(
             Ref(scores),
-            f" scores every model on the same splits. “{label('auto')}” is the whole procedure of choosing, "
-            "scored on rows that the choice never saw; quote it in preference to the best single row, "
-            "which luck flatters. ",
+            f" scores every model on the same splits. {_on_auto(result)} ",
             Ref(parity),
             " shows the predictions of the model in use.",
         ),
@@ -124,6 +166,15 @@ def _scores(spec: Spec, result: Comparison, scores: tables.Table) -> list[Block]
         folds = figures.fold_errors(spec, result)
         blocks += [paragraph(Ref(folds), " shows how much the error varies from split to split."), folds]
     return blocks
+
+
+def _on_auto(result: Comparison) -> str:
+    if result.small_design:
+        return f"“{label('auto')}” is the {label('surface')}, which is fixed beforehand for a small design."
+    return (
+        f"“{label('auto')}” is the whole procedure of choosing, scored on rows that the choice never saw. "
+        "Quote it and not the lowest error in the table, which is partly luck."
+    )
 
 
 def _ranking(spec: Spec, response: str, rows: pd.DataFrame, result: Comparison) -> Paragraph:

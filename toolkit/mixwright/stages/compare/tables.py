@@ -43,11 +43,18 @@ def scores_table(spec: Spec, result: Comparison) -> Table:
         Column("mape", "MAPE", "%", decimals=1, best="min", missing="undefined"),
         Column("bias", "Bias", scale="group"),
     ]
+    if len(linked := result.scales[result.scales["transform"] != "none"]) or spec.block:
+        frame["r2_modelled"] = frame["r2_modelled"].where(
+            metrics["response"].isin(linked["response"]) | bool(spec.block)
+        )
+        columns.insert(2, Column("r2_modelled", "R² as modelled", decimals=3, best="max"))
     note = (
         f"{sample_note(spec, metrics)} {protocol_note(result)}{_spread_note(result)} The best value is in "
         "bold."
     )
     note += " † Cannot be told apart from the lowest RMSE (Holm-adjusted p ≥ 0.05)." if alike else ""
+    if "r2_modelled" in (column.key for column in columns):
+        note += " R² as modelled is on the log or logit scale where one is used, and net of any blocks."
     note += " Bias is predicted − measured. MAPE divides by the measured value"
     note += ", and is undefined where one is zero." if metrics["mape"].isna().any() else "."
     return Table(
@@ -106,7 +113,7 @@ def errors_table(spec: Spec, result: Comparison) -> Table:
     ]
     note = (
         f"{sample_note(spec, result.metrics)} {protocol_note(result)}{_spread_note(result)} Percentiles "
-        "interpolate linearly. The interval is that for a row close to the studied ones. Held is the share "
+        "interpolate linearly. The half-width is the median over the test rows. Held is the share "
         "of test rows inside intervals that were calibrated without them."
     )
     return Table("errors", "Percentile errors and prediction intervals", frame, columns, note, "response")
@@ -150,8 +157,7 @@ def checks_table(spec: Spec, result: Comparison) -> Table:
     columns = [Column(f"r{k}", spec.label(response), kind="text") for k, response in enumerate(responses)]
     note = (
         f"{sample_note(spec, result.metrics)} For the model in use. A dash marks a check that does not "
-        "apply. The limits are p < 0.05 (one-sided, a single planned test) against the mean, p ≥ 0.01 for "
-        "the errors, and as listed in checks.csv for the rest."
+        "apply. A p below 0.01 fails; checks.csv lists the other limits."
     )
     return Table("checks", "Checks of trust", frame, [Column("check", "Check", kind="text"), *columns], note)
 
@@ -180,7 +186,7 @@ def left_out_table(spec: Spec, left_out: pd.DataFrame) -> Table:
     frame["response"] = frame["response"].map(spec.label)
     return Table(
         "left-out",
-        "Rows that a response's models could not use",
+        "Rows that lack a value, and so were not scored",
         frame,
         columns,
         "All are listed in left_out.csv.",

@@ -8,7 +8,8 @@ from ...frames import StageResult, counts, stored
 from ...stats.components import COMPONENTS, LOADINGS
 from ...stats.pairs import PAIRS
 from ...stats.summary import LEVELS, SUMMARY
-from ...stats.surface import ANOVA, COEFFICIENTS, INFLATION, SURFACE
+from ...stats.surface import ANOVA, COEFFICIENTS, SURFACE
+from ...stats.ties import INFLATION
 from ..base import Stage
 
 
@@ -36,6 +37,8 @@ class Description(StageResult):
     coefficients: pd.DataFrame = stored("coefficients", response=str, **COEFFICIENTS)
     pca_rows: int = stored("pca_rows")
     factor_pca_rows: int = stored("factor_pca_rows")
+    inseparable: list[list[str]] = stored("inseparable")  # Sets of factors that determine each other.
+    totals: list[tuple[list[str], float]] = stored("totals")  # The parts of each mixture, and their sum.
     implied: dict[str, list[str]] = stored("implied")
 
 

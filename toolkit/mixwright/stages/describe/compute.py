@@ -1,5 +1,7 @@
 """Summary statistics, correlations, principal components, replicates and response surfaces of a study."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,9 +10,10 @@ from ...stats.components import components_of, varying_rows
 from ...stats.groups import pure_error, settings_of
 from ...stats.pairs import pair_table
 from ...stats.summary import describe, level_counts
-from ...stats.surface import Row, fit_surface, variance_inflation
+from ...stats.surface import Row, Surface, fit_surface
+from ...stats.ties import inseparable, mixtures, variance_inflation
 from ...study.dataset import Dataset
-from ..base import Inputs
+from ..base import Inputs, independent_runs
 from . import Description
 
 
@@ -22,15 +25,16 @@ def describe_study(dataset: Dataset) -> Description:
     spec, schema = dataset.spec, dataset.schema
     frame = dataset.frame[list({**spec.factors, **spec.descriptors, **spec.responses})]
     numbers = frame.select_dtypes("number")
-    samples = {response: dataset.sample(response) for response in spec.responses}
-    surfaces = {name: fit for name, sample in samples.items() if (fit := fit_surface(sample, schema))}
+    runs = pd.Series(independent_runs(dataset), dataset.frame.index)
+    samples = {name: replace(dataset, groups=runs).sample(name) for name in spec.responses}
+    surfaces = {name: fit for name, sample in samples.items() if (fit := _surface(dataset, sample))}
     pca, loadings, pca_rows = _components(numbers.filter(list(spec.responses)))
     factor_pca, factor_loadings, factor_pca_rows = _components(numbers.filter(list(spec.factors)))
     replicates = {name: _replicates(sample) for name, sample in samples.items()}
     return Description(
         summary=describe(numbers),
         levels=level_counts(frame),
-        correlations=pair_table(numbers, dataset.groups.to_numpy()),
+        correlations=pair_table(numbers, runs.to_numpy()),
         pca=pca,
         loadings=loadings,
         factor_pca=factor_pca,
@@ -42,8 +46,15 @@ def describe_study(dataset: Dataset) -> Description:
         coefficients=_by_response({name: fit.coefficients for name, fit in surfaces.items()}),
         pca_rows=pca_rows,
         factor_pca_rows=factor_pca_rows,
+        inseparable=inseparable(dataset.complete, schema),
+        totals=[(list(parts), total) for parts, total in mixtures(dataset.complete, schema).items()],
         implied={name: surface.implied for name, surface in surfaces.items()},
     )
+
+
+def _surface(dataset: Dataset, sample: Sample) -> Surface | None:
+    blocks = dataset.frame.loc[sample.rows, dataset.spec.block] if dataset.spec.block else None
+    return fit_surface(sample, dataset.schema, blocks)
 
 
 def _components(numbers: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, int]:

@@ -1,18 +1,18 @@
 """The report's account of the data, before any model is compared."""
 
-import numpy as np
 import pandas as pd
 
 from ...figures import description as figures
 from ...report.document import Block, Heading, Inline, Ref, Section, paragraph
+from ...stats.ties import HIGH_INFLATION
 from ...study.dataset import Dataset
 from ...study.spec import Spec
 from ...tables import description as tables
-from ...text import counted, listed, number, percent
+from ...text import counted, decimals_of, listed, number, percent
+from ..base import size_of
 from . import Description
 
 LEVEL = 0.05
-HIGH_INFLATION = 10
 # What fits on a page. The rest is in the results' CSV files.
 MOST_PAIRS = 10
 MOST_SCATTERED = 5
@@ -30,11 +30,15 @@ def section(dataset: Dataset, result: Description) -> Section:
         *_replicates(spec, result),
         *_surfaces(spec, result),
     ]
-    return Section("The data", _findings(spec, result), body, _methods(dataset))
+    return Section("The data", _findings(spec, result), body, _methods(dataset, result))
 
 
 def _findings(spec: Spec, result: Description) -> list[Block]:
-    sentences = [_linked_responses(spec, result.correlations), _entangled_factors(spec, result.inflation)]
+    sentences = [
+        _linked_responses(spec, result.correlations),
+        _entangled_factors(spec, result),
+        _saturated(spec, result),
+    ]
     return [paragraph(" ".join(filter(None, sentences)))] if any(sentences) else []
 
 
@@ -48,23 +52,40 @@ def _linked_responses(spec: Spec, pairs: pd.DataFrame) -> str:
     return f"{spec.label(pair.x)} and {spec.label(pair.y)} {way} (r = {number(pair.r, 2)})."
 
 
-def _entangled_factors(spec: Spec, inflation: pd.DataFrame) -> str:
-    high = inflation[inflation["vif"] > HIGH_INFLATION]
-    if high.empty:
+def _entangled_factors(spec: Spec, result: Description) -> str:
+    sentences = [
+        f"{listed(map(spec.label, parts))} add up to {number(total, decimals_of(total))}, so none can "
+        "change alone."
+        for parts, total in result.totals
+    ]
+    sentences += [
+        f"{listed(map(spec.label, names))} were not varied independently, so these data cannot separate "
+        "their effects."
+        for names in result.inseparable
+        if names not in (parts for parts, _ in result.totals)
+    ]
+    return " ".join(sentences)
+
+
+def _saturated(spec: Spec, result: Description) -> str:
+    names = result.surfaces["response"][result.surfaces["terms"] == result.surfaces["n"]]
+    if names.empty:
         return ""
-    names = listed(map(spec.label, high["factor"]))
-    each = "are each" if len(high) > 1 else "is"
-    how = "exactly" if np.isinf(high["vif"]).all() else "largely"
+    tested = result.coefficients[result.coefficients["response"].isin(names)]["p"].notna().any()
+    how = (
+        "Its p-values take the smaller effects for noise (Lenth's method)"
+        if tested
+        else "No effect can be tested"
+    )
     return (
-        f"{names} {each} {how} determined by the other factors (variance inflation above {HIGH_INFLATION}), "
-        "so these data cannot cleanly separate one factor's effect from another's."
+        f"The design is saturated for {listed(map(spec.label, names))}: it has as many terms as runs, so it "
+        f"gives each effect and no estimate of the error. {how}; repeating a few runs would give a true test."
     )
 
 
 def _summary(dataset: Dataset, result: Description) -> list[Block]:
-    spec, rows, groups = dataset.spec, len(dataset.frame), dataset.groups.nunique()
+    spec, size = dataset.spec, size_of(dataset)
     table = tables.summary_table(result.summary, spec.heading)
-    size = counted(rows, "row") + (f" in {counted(groups, 'group')}" if groups < rows else "")
     parts: list[Inline] = [Ref(table), f" summarises the {size}"]
     blocks: list[Block] = [table]
     if 0 < len(result.levels) <= MOST_LEVELS:
@@ -123,8 +144,8 @@ def _inflation(spec: Spec, result: Description) -> list[Block]:
         return []
     table = tables.inflation_table(result.inflation, spec.label)
     largest = number(result.inflation["vif"].max())
-    verdict = _entangled_factors(spec, result.inflation) or (
-        f"The largest value is {largest}, below the usual limit of {HIGH_INFLATION}."
+    verdict = _entangled_factors(spec, result) or (
+        f"The largest value is {largest}; the usual limit is {HIGH_INFLATION}."
     )
     text = paragraph(Ref(table), f" shows how independently the factors were varied. {verdict}")
     return [Heading("Independence of the factors"), text, table]
@@ -171,7 +192,7 @@ def _surface_remarks(spec: Spec, result: Description) -> list[str]:
         "For {}, terms that the data cannot tell from earlier ones were dropped.": fits.loc[
             fits["aliased"] > 0, "response"
         ],
-        "For {}, some tests are missing, because the fit is exact or the groups are too few.": model.loc[
+        "For {}, some tests are missing, because nothing is left to estimate their error from.": model.loc[
             model["p"].isna(), "response"
         ],
         "The surface misses {} by more than replicates scatter (lack of fit).": lack.loc[
@@ -184,7 +205,7 @@ def _surface_remarks(spec: Spec, result: Description) -> list[str]:
     return said
 
 
-def _methods(dataset: Dataset) -> list[Block]:
+def _methods(dataset: Dataset, result: Description) -> list[Block]:
     text = (
         "Standard deviations are sample values, and quartiles are interpolated linearly. Pearson, Spearman "
         "and Kendall (τ-b) correlations use the rows that have both values, with two-sided p-values, Holm's "
@@ -192,7 +213,7 @@ def _methods(dataset: Dataset) -> list[Block]:
         "the correlation matrix of the complete rows. Response surfaces were fitted by least squares "
         "(statsmodels), with numeric factors coded from −1 to 1 and categories as effects that sum to zero."
     )
-    if dataset.groups.nunique() < len(dataset.frame):
+    if (result.surfaces["groups"] < result.surfaces["n"]).any():
         text += (
             " Rows of one group were not taken as independent: correlations were tested on Dutilleul's "
             "effective number of rows, and the surfaces against an error with a shared part for each group "

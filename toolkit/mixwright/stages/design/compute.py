@@ -36,9 +36,7 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
     rules = setup.space.rules
     unskilled = [name for name in rules.advised_by if not predictor.models[name].skilful]
     if unskilled:
-        workers.say(
-            f"The recipes rest on {quoted(unskilled)}, which no model predicted better than the mean."
-        )
+        workers.say(f"The recipes rest on {quoted(unskilled)}, which has no usable model.")
     runs = _runs(dataset, setup, workers)
     X, counts = _pooled(dataset, setup, runs)
     baseline = _described(_baseline(dataset), dataset, predictor, rules).assign(role=BASELINE)

@@ -76,8 +76,8 @@ def _near_limits(spec: Spec, recipe: pd.Series) -> str:
 def _doubts(spec: Spec, result: Designs) -> Iterator[str]:
     if result.unskilled:
         yield (
-            f"No model was shown to predict {listed(map(spec.label, result.unskilled), 'or')} better "
-            "than the mean, so these recipes are guesses in that respect."
+            f"There is no usable model of {listed(map(spec.label, result.unskilled), 'or')}, so these "
+            "recipes are guesses in that respect."
         )
     if count := int(result.designs["extrapolated"].sum()):
         measured = listed(map(spec.label, result.extrapolated), "or") or "anything"

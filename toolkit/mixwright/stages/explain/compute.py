@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import partial
 from itertools import combinations
 
@@ -45,7 +45,9 @@ def explain_study(
     found = workers.map(partial(_explained, dataset.schema, dataset.spec.seed), jobs, "SHAP values")
     done = list(zip(jobs, found, strict=True))
     viewings = [
-        Viewing(dataset, job, list(each.importance().factor)) for job, each in done if job.model.in_use
+        Viewing(dataset, job, list(each.importance().factor), _rivals(jobs, job.response))
+        for job, each in done
+        if job.model.in_use
     ]
     pieces = defaultdict(list)
     for viewing, seen in zip(viewings, workers.map(views, viewings, "Partial dependence"), strict=True):
@@ -62,7 +64,14 @@ def _explained(schema: Schema, seed: int, job: ShapJob) -> ShapValues:
     pieces = engine.pieces_of(model.surrogate, X, background)
     found = engine.attribute(pieces, (len(X), X.shape[1], 1), X.shape[1] <= engine.MOST_ENUMERATED, seed)
     data = schema.frame(X).set_axis(job.sample.rows[job.rows])
-    return found.of_output(0, job.response, model.on_link_scale(background).mean(), data, len(background))
+    values = found.of_output(0, job.response, model.on_link_scale(background).mean(), data, len(background))
+    passes = (model.scale.held(values.predictions) != values.predictions).any() and model.scale.link == "none"
+    return replace(values, scale="uncensored" if passes else model.scale.link)
+
+
+def _rivals(jobs: list[ShapJob], response: str) -> list[FittedModel]:
+    models = (job.model for job in jobs if job.response == response)
+    return [each.fitted for each in models if each.as_good and not (each.in_use or each.erratic)]
 
 
 def _frames(dataset: Dataset, done: list[tuple[ShapJob, ShapValues]]) -> Frames:
@@ -90,8 +99,8 @@ def _model_frames(dataset: Dataset, job: ShapJob, explanation: ShapValues) -> Fr
 def _how(job: ShapJob, explanation: ShapValues) -> pd.DataFrame:
     record = {
         "label": job.model.fitted.label,
-        **{key: getattr(job.model, key) for key in ("in_use", "swing", "erratic")},
-        **{key: getattr(explanation, key) for key in ("method", "exact", "baseline")},
+        **{key: getattr(job.model, key) for key in ("in_use", "swing", "erratic", "as_good")},
+        **{key: getattr(explanation, key) for key in ("method", "exact", "baseline", "scale")},
         "rows": len(job.rows),
         "groups": len(np.unique(job.sample.groups[job.rows])),
         "background": len(job.background),

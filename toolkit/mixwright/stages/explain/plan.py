@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Floats, Ints
 from ...errors import unknown
-from ...models.fitted import FittedModel, off_data_spread, spread_limit
+from ...models.fitted import AS_GOOD, FittedModel, erratic, off_data_spread
 from ...models.surrogate import Encoding
 from ...schema import Sample
 from ...shap import engine
@@ -36,12 +36,13 @@ class Allowance:
 
 @dataclass(frozen=True)
 class ExplainedModel:
-    """One response's model. `swing` is its off_data_spread, and it is `erratic` past the spread_limit."""
+    """One response's model. `swing` is its off_data_spread."""
 
     name: str
     fitted: FittedModel
     swing: float
     erratic: bool
+    as_good: bool  # As the model in use.
     in_use: bool = False
 
 
@@ -115,19 +116,18 @@ def _name_in_use(fitted: FittedModel, compared: Mapping[str, FittedModel], X: Fl
 def _candidates(
     fitted: FittedModel, compared: Mapping[str, FittedModel], asked: list[str] | None, sample: Sample
 ) -> list[ExplainedModel]:
-    """The model in use, and then the others that were asked for: by default, all but the mean."""
+    """The model in use, and then the others that were asked for: by default, the steady ones."""
     for name in set(asked or []) - set(compared):
         raise unknown("compared model in explain.models:", name, compared)
-    swings = {name: off_data_spread(each.predict, sample.X, sample.y) for name, each in compared.items()}
-    limit, swing = (
-        spread_limit(swings.values()),
-        off_data_spread(fitted.predict, sample.X, sample.y),
-    )
     used = _name_in_use(fitted, compared, sample.X[:200])
-    names = (
-        [name for name, each in compared.items() if each.surrogate.parts]
-        if asked is None
-        else dict.fromkeys(asked)
-    )
-    others = [ExplainedModel(n, compared[n], swings[n], swings[n] > limit) for n in names if n != used]
-    return [ExplainedModel(used, fitted, swing, swing > limit, in_use=True), *others]
+    models, y = {**compared, used: fitted}, fitted.scale.linked(sample.y)
+    spreads = np.array([off_data_spread(each.on_link_scale, sample.X, y) for each in models.values()])
+    wild = erratic(spreads, np.array([each.rmse for each in models.values()]))
+    every = {
+        name: ExplainedModel(
+            name, each, spread, own, each.skilful and each.rmse <= AS_GOOD * fitted.rmse, name == used
+        )
+        for (name, each), spread, own in zip(models.items(), spreads, wild, strict=True)
+    }
+    steady = [name for name, each in every.items() if each.fitted.surrogate.parts and not each.erratic]
+    return [every[name] for name in dict.fromkeys([used, *(steady if asked is None else asked)])]

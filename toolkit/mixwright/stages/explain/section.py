@@ -22,7 +22,14 @@ TITLE = "What drives the responses"
 
 MOST_DRIVERS = 3
 LEAST_DRIVER = 0.25  # Relative to the top factor's importance.
-STEADY_TREND = 0.7  # The rank correlation from which a factor is said to raise or lower a response.
+
+SHAPES = {
+    "rises": "rises with",
+    "falls": "falls with",
+    "peaks": "passes through a maximum in",
+    "dips": "passes through a minimum in",
+    "highest": "is highest with",
+}
 NOTABLE_INTERACTION = 0.2  # Relative to the top factor's importance.
 
 PANEL_ROWS = 4  # More would not fit a page.
@@ -30,7 +37,7 @@ NO_INTERACTION = 1e-6  # Relative to the top factor's importance: rounding error
 
 
 def section(dataset: Dataset, result: Explanations) -> Section:
-    """A response whose model was not shown to beat the mean gets a sentence, and no table or figure."""
+    """A response with no usable model gets a sentence, and no table or figure."""
     if not result.responses:
         return Section(TITLE, [], [paragraph("No response has a model to explain.")], [])
     shown = [name for name in result.responses if name not in result.unskilful]
@@ -44,7 +51,7 @@ def section(dataset: Dataset, result: Explanations) -> Section:
 
 def _left_out(dataset: Dataset, result: Explanations) -> Iterator[Block]:
     if weak := listed(map(dataset.spec.label, result.unskilful)):
-        yield paragraph(f"Nothing is shown for {weak}, where no model was shown to beat the mean.")
+        yield paragraph(f"Nothing is shown for {weak}, for lack of a usable model.")
 
 
 def _erratic(dataset: Dataset, result: Explanations, names: list[str]) -> Iterator[Block]:
@@ -81,56 +88,90 @@ def _methods(dataset: Dataset, result: Explanations) -> Iterator[str]:
 
 
 def finding(dataset: Dataset, result: Explanations, response: str) -> Paragraph:
-    name, drivers = Strong(dataset.spec.label(response)), _drivers(result, response)
-    if response in result.unskilful or drivers.empty:
-        return paragraph(name, ": no drivers are named, because its model was not shown to beat the mean.")
-    shares = [percent(share) for share in drivers.share]
-    shares[0] += " of the total importance"
-    named = (
-        f"{dataset.spec.label(own)} ({share})" for own, share in zip(drivers.factor, shares, strict=True)
-    )
+    name, how = Strong(dataset.spec.label(response)), result.how(response)
+    if response in result.unskilful or how.erratic:
+        reason = (
+            "its model is erratic between the studied combinations"
+            if how.erratic
+            else "it has no usable model"
+        )
+        return paragraph(name, f": no drivers are named, because {reason}.")
+    drivers = _drivers(result, response)
+    if drivers.empty:
+        return paragraph(name, " depends on no factor in its model.")
+    names = [_named(dataset, result, response, factor) for factor in drivers.factor]
+    if not drivers.tied.any():
+        shares = [percent(share) for share in drivers.share]
+        shares[0] += " of the total importance"
+        names = [f"{own} ({share})" for own, share in zip(names, shares, strict=True)]
     sentences = [
-        f" depends most on {listed(named)}.",
+        f" {'changes most along' if drivers.tied.any() else 'depends most on'} {listed(names)}.",
         _directions(dataset, drivers),
         _interaction(dataset, result, response),
-        _dissent(result, response, drivers.factor.iloc[0]),
-        caution(dataset, result, [response]),
+        "" if drivers.tied.any() else _dissent(result, response, drivers.factor.iloc[0]),
     ]
     return paragraph(name, "".join(sentences))
 
 
 def _drivers(result: Explanations, response: str) -> pd.DataFrame:
+    """By SHAP value, unless a leading factor is tied: those values then rest on rows that cannot exist."""
     ranked = matching(result.shap_importance, response=response, model=result.how(response).model)
-    return ranked[ranked.importance > LEAST_DRIVER * ranked.importance.max()].head(MOST_DRIVERS)
+    ranked = ranked.merge(matching(result.effects, response=response), how="left")
+    ranked = ranked.assign(tied=ranked.tied.eq(True), in_total=ranked.in_total.eq(True))
+    size = "height" if ranked.tied.head(MOST_DRIVERS).any() else "importance"
+    ranked = ranked[ranked[size] > LEAST_DRIVER * ranked[size].max()].sort_values(
+        size, ascending=False, kind="stable"
+    )
+    pairs, named = matching(result.moving_together, response=response), list[str]()
+    for factor in ranked.factor:
+        if not (pairs.factor.isin(named) & (pairs.partner == factor)).any():
+            named.append(factor)
+    return ranked[ranked.factor.isin(named)].head(MOST_DRIVERS)
+
+
+def _named(dataset: Dataset, result: Explanations, response: str, factor: str) -> str:
+    partners = listed(
+        matching(result.moving_together, response=response, factor=factor).partner.map(dataset.spec.label)
+    )
+    return dataset.spec.label(factor) + (f" (which moves with {partners})" if partners else "")
 
 
 def _directions(dataset: Dataset, drivers: pd.DataFrame) -> str:
-    labels, category = drivers.factor.map(dataset.spec.label), drivers.factor.isin(dataset.schema.levels)
-    kinds = {
-        "rises with": labels[drivers.trend >= STEADY_TREND],
-        "falls with": labels[drivers.trend <= -STEADY_TREND],
-        "is highest with": (labels + " " + drivers.highest)[category],
-        "has no single trend in": labels[~category & ~(drivers.trend.abs() >= STEADY_TREND)],
-    }
-    *first, last = (f"{verb} {listed(names)}" for verb, names in kinds.items() if len(names))
-    clauses = f"{', '.join(first)}, and {last}" if first else last
-    return f" In the model it {clauses.removesuffix('.')}."
+    labels, agreed = drivers.factor.map(dataset.spec.label), drivers.agreed.eq(True)
+    named = (labels + " " + drivers.level.fillna("")).str.strip()
+    clauses = [
+        f"{verb} {listed(names)}"
+        for shape, verb in SHAPES.items()
+        if len(names := named[agreed & (drivers["shape"] == shape)])
+    ]
+    opening = "With the total kept, it" if drivers.in_total.any() else "On average it"
+    joined = f"{', '.join(clauses[:-1])}, and {clauses[-1]}" if len(clauses) > 1 else "".join(clauses)
+    disputed = listed(labels[drivers.agreed.eq(False)])
+    return (f" {opening} {joined.removesuffix('.')}." if clauses else "") + (
+        f" Equally good models disagree on the effect of {disputed}." if disputed else ""
+    )
 
 
 def _interaction(dataset: Dataset, result: Explanations, response: str) -> str:
     pairs = matching(result.interaction_strengths, response=response)
-    if not (pairs.relative >= NOTABLE_INTERACTION).any():
+    tied = matching(result.effects, response=response, tied=True).factor
+    if (
+        not (pairs.relative >= NOTABLE_INTERACTION).any()
+        or pairs[["factor", "partner"]].iloc[0].isin(tied).any()
+    ):
         return ""
     return f" {listed(pairs[['factor', 'partner']].iloc[0].map(dataset.spec.label))} interact most."
 
 
 def _dissent(result: Explanations, response: str, first: str) -> str:
-    others = matching(result.explained_models, response=response, in_use=False, erratic=False).model
+    others = matching(
+        result.explained_models, response=response, in_use=False, erratic=False, as_good=True
+    ).model
     table = matching(result.shap_importance, response=response)
     table = table[table.model.isin(others)].set_index("model")
     # A near tie is no disagreement: another factor must lie above this one's whole interval.
     differing = table.importance.groupby("model").max().gt(matching(table, factor=first).high)
-    return " Most of the other models put another factor first." if differing.mean() > 0.5 else ""
+    return " Most of the equally good models put another factor first." if differing.mean() > 0.5 else ""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
-"""The model in use along one or two factors, and two measures of importance that owe nothing to SHAP."""
+"""What is computed for the model in use, once its SHAP values have ranked the factors."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -10,85 +11,20 @@ from ...arrays import Floats
 from ...models.base import Training
 from ...models.fitted import FittedModel
 from ...models.trees import Forest
-from ...schema import Schema
-from ...shap.values import BAND
 from ...space.values import code_of
 from ...study.dataset import Dataset
 from . import FOREST_TREES, SHUFFLES, ExplainSettings, SurfaceMap
+from .curves import Slicer, Ties, shape_of
 from .plan import ShapJob
 
 CURVES = 6
+AGREEING = 0.5  # The correlation between two models' curves below which they tell different stories.
 MOST_SHUFFLED_ROWS = 500
 
 Frames = Iterator[tuple[str, pd.DataFrame]]  # Each with the name of its field of Explanations.
 
-CURVE_POINTS = 20
-PAIR_POINTS = 12
 
 MOST_ROWS_A_TREE = 2000
-
-
-@dataclass(frozen=True)
-class Slicer:
-    """One response's model, with the codes of its studied rows `X` and of the background."""
-
-    fitted: FittedModel
-    schema: Schema
-    X: Floats
-    background: Floats
-
-    def curve(self, factor: str) -> pd.DataFrame:
-        """factor, value (a category's position), level, mean, low, high.
-
-        The band holds the middle of the background rows' own curves, once each is shifted to the same
-        average. It has no width where the factor interacts with no other.
-        """
-        values = self._points(factor, CURVE_POINTS)
-        curves = self._each_row([factor], values[:, None])
-        low, high = np.quantile(curves - curves.mean(axis=0) + curves.mean(), BAND, axis=1)
-        levels = self.schema.levels.get(factor)
-        words = [levels[int(value)] for value in values] if levels else ""
-        columns = {"value": values, "level": words, "mean": curves.mean(axis=1), "low": low, "high": high}
-        return pd.DataFrame({"factor": factor, **columns})
-
-    def pair(self, x: str, y: str) -> pd.DataFrame:
-        """x_factor, y_factor, x, y, mean: the partial dependence on two numbers."""
-        points = _crossed(self._points(x, PAIR_POINTS), self._points(y, PAIR_POINTS))
-        return _grid_frame(x, y, points).assign(mean=self._each_row([x, y], points).mean(axis=1))
-
-    def surface(self, x: str, y: str, held: Floats, side: int) -> pd.DataFrame:
-        """x_factor, y_factor, x, y, predicted, sd (among an ensemble's members), extrapolated."""
-        points = _crossed(*(np.linspace(own.min(), own.max(), side) for own in map(self._studied, (x, y))))
-        rows = self._placed([x, y], points, held[None])
-        return _grid_frame(x, y, points).assign(
-            predicted=self.fitted.predict(rows),
-            sd=self.fitted.member_sd(rows),
-            extrapolated=self.fitted.region.extrapolated(rows),
-        )
-
-    def is_axis(self, factor: str) -> bool:
-        return factor not in self.schema.levels and bool(np.ptp(self._studied(factor)))
-
-    def _studied(self, factor: str) -> Floats:
-        return self.X[:, self.schema.names.index(factor)]
-
-    def _points(self, factor: str, count: int) -> Floats:
-        """The studied values if they are few, and otherwise even steps over their range."""
-        values = np.unique(self._studied(factor))
-        few = len(values) <= count or factor in self.schema.levels
-        return values if few else np.linspace(values[0], values[-1], count)
-
-    def _placed(self, factors: Sequence[str], points: Floats, rows: Floats) -> Floats:
-        """Every one of `rows` at the first point, then at the second, and so on."""
-        placed = np.tile(rows, (len(points), 1))
-        placed[:, [self.schema.names.index(name) for name in factors]] = points.repeat(len(rows), axis=0)
-        return placed
-
-    def _each_row(self, factors: Sequence[str], points: Floats) -> Floats:
-        """(points, background rows)."""
-        return np.array(
-            [self.fitted.predict(self._placed(factors, own[None], self.background)) for own in points]
-        )
 
 
 @dataclass(frozen=True)
@@ -96,13 +32,16 @@ class Viewing:
     dataset: Dataset
     job: ShapJob
     ranked: list[str]
+    rivals: list[FittedModel]  # Steady models that predict as well.
 
 
 def views(task: Viewing) -> list[tuple[str, pd.DataFrame]]:
     settings, X = ExplainSettings.of(task.dataset.spec), task.job.sample.X
-    slicer = Slicer(task.job.model.fitted, task.dataset.schema, X, X[task.job.background])
-    curves = [slicer.curve(name) for name in dict.fromkeys(settings.dependence or task.ranked[:CURVES])]
+    slicer = Slicer(task.job.model.fitted, Ties(task.dataset.schema, X), X[task.job.background])
+    curve = cache(slicer.curve)
+    curves = [curve(name) for name in dict.fromkeys(settings.dependence or task.ranked[:CURVES])]
     frames = [("other_importances", _importances(task)), ("partial_dependence", pd.concat(curves))]
+    frames += _effects(task, slicer, curve)
     axes = [name for name in task.ranked if slicer.is_axis(name)]
     default = [SurfaceMap(x=axes[0], y=axes[1])] if len(axes) > 1 else []
     asked = default if settings.surfaces is None else settings.surfaces
@@ -115,6 +54,25 @@ def views(task: Viewing) -> list[tuple[str, pd.DataFrame]]:
             (name, own.assign(surface=number)) for name, own in _surface(task.dataset, slicer, surface)
         ]
     return [(name, frame.assign(model=task.job.model.name)) for name, frame in frames]
+
+
+def _effects(task: Viewing, slicer: Slicer, curve: Callable[[str], pd.DataFrame]) -> Frames:
+    """What can be said of each leading factor, and which factors move with it."""
+    parts = {name for names in slicer.ties.totals for name in names}
+    rows = []
+    for name in (name for k, name in enumerate(task.ranked) if k < CURVES or name in parts):
+        mean, levels = curve(name)["mean"], curve(name)["level"]
+        theirs = (replace(slicer, fitted=rival).curve(name)["mean"] for rival in task.rivals)
+        agreed = np.ptp(mean) > 0 and all(np.ptp(own) > 0 and mean.corr(own) >= AGREEING for own in theirs)
+        shape = "highest" if name in slicer.schema.levels else shape_of(mean.to_numpy())
+        level, tied = levels[mean.idxmax()], bool(slicer.ties.partners(name))
+        rows.append((name, shape, level, np.ptp(mean), agreed, tied, name in parts))
+        if tied:
+            yield "moving_together", pd.DataFrame({"partner": slicer.ties.together(name)}).assign(factor=name)
+    yield (
+        "effects",
+        pd.DataFrame(rows, columns=["factor", "shape", "level", "height", "agreed", "tied", "in_total"]),
+    )
 
 
 def _importances(task: Viewing) -> pd.DataFrame:
@@ -139,7 +97,7 @@ def _importances(task: Viewing) -> pd.DataFrame:
 
 
 def _surface(dataset: Dataset, slicer: Slicer, surface: SurfaceMap) -> Frames:
-    names, levels, held = dataset.schema.names, dataset.schema.levels, dataset.schema.typical(slicer.X)
+    names, levels, held = dataset.schema.names, dataset.schema.levels, dataset.schema.typical(slicer.ties.X)
     for name, value in surface.at.items():
         held[names.index(name)] = code_of(dataset.schema, name, value, f"explain.surfaces.at.{name}")
     yield "surface_maps", slicer.surface(surface.x, surface.y, held, ExplainSettings.of(dataset.spec).grid)
@@ -148,14 +106,6 @@ def _surface(dataset: Dataset, slicer: Slicer, surface: SurfaceMap) -> Frames:
     ]
     settings = pd.DataFrame({"factor": names, "value": held, "level": words})
     yield "surface_settings", settings[~settings.factor.isin([surface.x, surface.y])]
-
-
-def _crossed(xs: Floats, ys: Floats) -> Floats:
-    return np.column_stack([each.ravel() for each in np.meshgrid(xs, ys)])
-
-
-def _grid_frame(x: str, y: str, points: Floats) -> pd.DataFrame:
-    return pd.DataFrame({"x_factor": x, "y_factor": y, "x": points[:, 0], "y": points[:, 1]})
 
 
 def permutation_rises(model: FittedModel, X: Floats, y: Floats, shuffles: int, seed: int) -> Floats:
