@@ -1,5 +1,8 @@
+import errno
 import itertools
+import os
 import tomllib
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,8 +13,8 @@ from hypothesis import strategies as st
 from mixwright.errors import MixwrightError
 from mixwright.stages.design import check_design
 from mixwright.study.spec import toml_line
-from mixwright.studyfile.init import comment, init_example, init_study
-from mixwright.studyfile.loading import from_file
+from mixwright.studyfile.init import comment, init, init_example, init_study
+from mixwright.studyfile.loading import from_file, spec_from_file
 
 
 @pytest.fixture
@@ -61,9 +64,10 @@ def test_a_repeating_id_is_the_group(started, lab):
     assert (dataset.spec.group, list(dataset.spec.factors)) == (["Mix No."], ["a", "b", "c"])
 
 
-def test_specimens_that_differ_only_in_what_was_measured_on_them_are_a_group(started, lab, rng):
+def test_what_was_measured_on_each_specimen_is_no_factor(started, lab, rng):
     frame = lab.loc[np.arange(60) // 3, ["a", "b"]].assign(voids=rng.random(60), density=rng.random(60))
     dataset, _ = started(frame.assign(y=rng.random(60)), "y")
+    assert list(dataset.spec.descriptors) == ["voids", "density"]
     assert dataset.groups.tolist() == (np.arange(60) // 3).tolist()
 
 
@@ -76,14 +80,14 @@ def test_a_designed_grid_gets_no_group(started, rng, levels):
 def test_a_result_that_gives_the_response_away_is_no_factor(started, suzuki):
     dataset, notes = started(suzuki, "yld")
     assert (list(dataset.spec.factors), dataset.spec.group) == (list(suzuki.columns[:4]), [])
-    assert '"yld" can be computed from it and "catalyst_loading"' in notes
+    assert '"yld" can be computed from "catalyst_loading", "ton"' in notes
 
 
 EXTRAS = {
     "shifted": (lambda f, rng: f["y"] + 1.18, 'it is "y" on another scale'),
     "y (SD)": (lambda f, rng: rng.random(40), "describes the measurements"),
     "Tensile strength": (lambda f, rng: rng.random(40), "suggests a result"),
-    "a/b": (lambda f, rng: (f["a"] / f["b"]).round(3), 'computed from "a" and "b"'),
+    "a/b": (lambda f, rng: (f["a"] / f["b"]).round(3), 'computed from "a", "b"'),
     "Binder": (lambda f, rng: f["a"] + f["c"], 'sum of "a", "c"'),
     "Sparse": (lambda f, rng: np.where(f.index < 25, np.nan, rng.random(40)), "missing in 25 of 40 rows"),
     "Constant": (lambda f, rng: 5, "one value only"),
@@ -187,3 +191,49 @@ def test_each_example_loads_with_its_credit_goals_and_groups(tmp_path, name, row
     assert (len(dataset.frame), dataset.groups.nunique()) == (rows, groups)
     assert dataset.spec.credit and any(response.goal for response in dataset.spec.responses.values())
     assert (tmp_path / f"{name}_LICENSE.txt").is_file()
+
+
+def test_a_bad_cell_in_an_id_or_a_response_still_gets_a_study(tmp_path, capsys):
+    rows = [f"{n if n < 6 else 'Y'},{100 + 10 * n},{600 + n * n}" for n in range(1, 7)]
+    (tmp_path / "lab.csv").write_text("\n".join(["Condition,Temp,UTS", *rows, *rows, "Y,160,608(as-built)"]))
+    path = init(tmp_path / "lab.csv", responses="UTS")
+    assert list(spec_from_file(path)[0].factors) == ["Temp"]
+    assert 'Before a run: Column "UTS" has "608(as-built)" (line 14)' in capsys.readouterr().out
+
+
+def test_with_no_table_the_study_is_for_a_plan(tmp_path):
+    path = init(factors=["Temp (C)", " Binder"], responses=["Strength"], folder=tmp_path)
+    spec, data = spec_from_file(path)
+    assert (list(spec.factors), list(spec.responses), data) == (
+        ["Temp (C)", "Binder"],
+        ["Strength"],
+        ["plan.xlsx"],
+    )
+    with pytest.raises(MixwrightError, match="one of these"):
+        init("lab.csv", "y", factors="x")
+
+
+def test_hidden_rows_are_settled_once_for_the_study(tmp_path, lab):
+    with pd.ExcelWriter(tmp_path / "lab.xlsx", engine="openpyxl") as book:
+        lab.to_excel(book, index=False)
+        book.sheets["Sheet1"].row_dimensions[3].hidden = True
+    dataset = from_file(init(tmp_path / "lab.xlsx", "y", hidden="skip"))
+    assert (len(dataset.frame), dataset.address("a", 2)[0]) == (39, "cell A4 of lab.xlsx")
+
+
+def test_a_full_disk_leaves_no_file(tmp_path, monkeypatch):
+    opened = Path.open
+
+    def full(path, mode="r", *others, **options):
+        file = opened(path, mode, *others, **options)
+        if path.suffix == ".csv" and "r" not in mode:
+            file.close()
+            return opened(Path("/dev/full"), "wb")
+        return file
+
+    if not Path("/dev/full").exists():
+        pytest.skip("This system has no device that is always full.")
+    monkeypatch.setattr(Path, "open", full)
+    with pytest.raises(MixwrightError, match=os.strerror(errno.ENOSPC)):
+        init_example("slump", tmp_path)
+    assert not list(tmp_path.iterdir())

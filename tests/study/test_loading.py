@@ -160,7 +160,7 @@ def test_a_repeated_name_matters_only_if_the_study_uses_it():
 
 def test_a_constant_factor_and_a_leaking_one_are_reported():
     x = np.arange(10.0) ** 2
-    notes = from_frame(pd.DataFrame({"c": 5, "x": x, "y": x + 1.18}), responses="y").notes
+    notes = from_frame(pd.DataFrame({"c": 5, "x": x, "y": x + 1.18}), factors=["c", "x"], responses="y").notes
     assert notes[0] == '"c" is 5 in every row that has it, so its effect cannot be learnt.'
     assert notes[1].startswith('The factor "x" gives the response "y" exactly')
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from . import __version__
-from .errors import MixwrightError, quoted
+from .errors import MixwrightError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -84,12 +84,12 @@ def _reading_options(verb: ArgumentParser) -> None:
 
 
 def _init(verbs: Any) -> None:
-    verb = _verb(verbs, init, "write a commented study.toml beside the data")
-    source = verb.add_mutually_exclusive_group(required=True)
-    source.add_argument("data", nargs="?", type=Path, metavar="DATA", help="a CSV, TSV or Excel file")
-    source.add_argument(
+    verb = _verb(verbs, init, "write a commented study.toml, for a table or for a plan")
+    verb.add_argument("data", nargs="?", type=Path, metavar="DATA", help="a CSV, TSV or Excel file")
+    verb.add_argument(
         "--example", metavar="NAME", help="copy a bundled example here: slump, strength or suzuki"
     )
+    verb.add_argument("--factors", metavar="A,B", help="with no table yet: what you will set")
     verb.add_argument("--responses", metavar="A,B", help="the measured columns to predict")
     verb.add_argument(
         "--like", metavar="PAPER", help="apply a bundled paper's method, or another study file's"
@@ -149,29 +149,16 @@ def _audit(verbs: Any) -> None:
 
 
 def init(options: Namespace) -> None:
-    from .studyfile.init import init_example, init_study
+    from .studyfile.init import started
 
-    if options.example:
-        if options.responses or options.like:
-            raise MixwrightError(
-                "An example brings its own study. Leave out --responses and --like, or give DATA."
-            )
-        written = init_example(options.example, Path())
-    elif options.responses:
-        written = init_study(
-            options.data, options.responses.split(","), like=options.like, **_reading(options)
-        )
-    else:
-        from .reading.table import read_table
-
-        columns = quoted(read_table(options.data, **_reading(options)).columns, 60)
-        raise MixwrightError(f"Name the measured columns, as in --responses A,B. The table has {columns}.")
-    study = f'"{written.path}"' if " " in str(written.path) else written.path
-    print(
-        *written.notes,
-        f"Wrote {written.path}. Look it over, then: mixwright run {study} --out results",
-        sep="\n",
+    responses = options.responses.split(",") if options.responses else []
+    factors = options.factors.split(",") if options.factors else []
+    written = started(
+        options.data, responses, factors, options.example, Path(), options.like, **_reading(options)
     )
+    study = f'"{written.path}"' if " " in str(written.path) else written.path
+    following = f"plan {study}" if factors else f"run {study} --out results"
+    print(*written.notes, f"Wrote {written.path}. Look it over, then: mixwright {following}", sep="\n")
 
 
 def describe(options: Namespace) -> None:

@@ -1,20 +1,15 @@
-"""Columns that determine each other: mixtures and other equalities, leaks, and variance inflation."""
+"""Columns that determine each other: mixtures and other equalities, and aliased columns."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Bools, Floats, Ints
 
-_ROWS = 500
 FEWEST_VALUES = 8  # With fewer, a column is a designed setting, and a line through it proves nothing.
 # The total_spread that rounding explains: parts that span 0 to 1, typed with two decimals, give up to 0.03.
 ROUNDED = 0.03
-# The share of variance that rounding may leave unexplained. Products and ratios magnify it.
-_LINEAR, _PRODUCT = 1e-6, 1e-3
 
 # A column is aliased when the ones before it leave less than this share of its length, as in R's lm.
 ALIASED = 1e-7
@@ -65,7 +60,7 @@ def find_equalities(X: Floats, numeric: Bools) -> list[Equality]:
     if varying.sum() < 2:
         return []
     if len(rows) <= varying.sum() + 1:  # With so few rows, other relations hold by accident.
-        return [whole] if (whole := _as_total(rows, varying.astype(float))) else []
+        return [whole] if (whole := as_total(rows, varying.astype(float))) else []
     weak = weak_directions(rows[:, varying], ROUNDED**2)
     # Rounding gives unrelated factors a small loading, and so has a minor ingredient: try several cuts.
     cuts = [echelon(weak, range(varying.sum()), noise) for noise in (1e-7, 0.003, 0.03)]
@@ -75,11 +70,11 @@ def find_equalities(X: Floats, numeric: Bools) -> list[Equality]:
 def _relations(rows: Floats, varying: Bools, loadings: Floats) -> list[Equality]:
     weights = np.zeros((len(loadings), len(varying)))
     weights[:, varying] = loadings / rows[:, varying].std(axis=0)
-    found = (_as_total(rows, each) or _as_exact(rows, np.flatnonzero(each)) for each in weights)
+    found = (as_total(rows, each) or _as_exact(rows, np.flatnonzero(each)) for each in weights)
     return [each for each in found if each]
 
 
-def _as_total(rows: Floats, weights: Floats) -> Equality | None:
+def as_total(rows: Floats, weights: Floats) -> Equality | None:
     """A plain sum or difference of the factors with a weight, if those are alike and it varies by 2% at most.
 
     This covers a mixture, and a subtotal beside its parts. The total is the roundest that the data allow.
@@ -127,63 +122,11 @@ def echelon(matrix: Floats, columns: Sequence[int], noise: float = 1e-10) -> Flo
     return rows
 
 
-def copies(target: pd.Series, others: pd.DataFrame) -> list[str]:
-    """The columns of `others` that are `target` on another scale."""
-    y = target.to_numpy(dtype=float)
-    return [
-        str(name)
-        for name, x in others.items()
-        if target[x.notna()].nunique() >= FEWEST_VALUES and line_r2(x.to_numpy(dtype=float), y) > 1 - _LINEAR
-    ]
-
-
-def made_from(target: pd.Series, others: pd.DataFrame) -> list[tuple[str, str]]:
-    """The pairs of `others` whose product, ratio, sum or difference is `target`, times some constant."""
-    rows = np.flatnonzero(target.notna())
-    rows = rows[:: len(rows) // _ROWS + 1]
-    y, columns = (
-        target.to_numpy(dtype=float)[rows],
-        dict(zip(others, others.to_numpy(float)[rows].T, strict=True)),
-    )
-    with np.errstate(all="ignore"):
-        return [(a, b) for a, b in combinations(columns, 2) if _combine_to(columns[a], columns[b], y)]
-
-
-def parts_of(target: pd.Series, others: pd.DataFrame) -> list[str]:
-    """Two or more columns of `others` that add up to `target`, if there are any."""
-    complete = target.notna() & others.notna().all(axis=1)
-    y, X = target[complete].to_numpy(dtype=float)[:_ROWS], others[complete].to_numpy(dtype=float)[:_ROWS]
-    if not 2 <= X.shape[1] < len(y) / 2:
-        return []
-    scale = max(np.abs(X).max(), np.abs(y).max()) or 1.0
-    X, y = X / scale, y / scale
-    parts = np.linalg.lstsq(X, y)[0].round() == 1
-    gaps = np.abs(y - X[:, parts].sum(axis=1))
-    usual = gaps <= np.quantile(gaps, 0.95)  # A few rows may have an ingredient that has no column.
-    total = (
-        _as_total(np.column_stack([y, X])[usual], np.append(1.0, -1.0 * parts)) if parts.sum() > 1 else None
-    )
-    return list(others.columns[parts]) if total and total.total == 0 else []
-
-
-def _combine_to(a: Floats, b: Floats, y: Floats) -> bool:
-    found = any(_unexplained(x, y) < _PRODUCT for x in (a * b, a / b, b / a))
-    found = found or any(_unexplained(x, y) < _LINEAR for x in (a + b, a - b))
-    # Where one of the two hardly varies, the other would pair with anything.
-    return found and min(_unexplained(a, y), _unexplained(b, y)) > 10 * _PRODUCT
-
-
 def line_r2(x: Floats, y: Floats) -> float:
     """How much of y a straight line in x explains, over the rows that have both: the measure of a leak."""
     both = np.isfinite(x) & np.isfinite(y)
     x, y = x[both], y[both]
     return 1 - _residual_share(x - x.mean(), y - y.mean()) if both.any() and np.ptp(y) else 0.0
-
-
-def _unexplained(x: Floats, y: Floats) -> float:
-    """As `_residual_share` over the rows that have both, or 1 if too few of them can tell."""
-    both = np.isfinite(x) & np.isfinite(y)
-    return _residual_share(x[both], y[both]) if len(np.unique(y[both])) >= FEWEST_VALUES else 1.0
 
 
 def _residual_share(x: Floats, y: Floats) -> float:

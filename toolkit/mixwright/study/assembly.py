@@ -14,8 +14,8 @@ from ..reading.grid import MOST_LEVELS, refuse_past
 from ..reading.levels import categorical, level_named
 from ..reading.numerals import label_and_unit
 from ..reading.table import RawTable
-from ..stats.collinearity import copies
 from ..stats.groups import alike, joined
+from ..stats.leaks import copies
 from .dataset import Dataset, Origin
 from .samples import guess_group
 from .spec import ROLES, Factor, Spec, Variable, roles_of, toml_line
@@ -136,7 +136,10 @@ def _group_notes(frame: pd.DataFrame, spec: Spec, reading: RawTable) -> list[str
     """What `init` would have set, for a study that says nothing of groups."""
     if "group" in spec.model_fields_set:
         return []
-    guess = guess_group(reading, frame[list(spec.factors)], list(spec.responses))
+    taken = [
+        column.name for name, role in roles_of(spec) if role != "factors" and (column := reading.find(name))
+    ]
+    guess = guess_group(reading, frame[list(spec.factors)], taken)
     if guess is None:
         return []
     return [

@@ -1,35 +1,42 @@
 """A first guess at what each column of a table is, given its responses.
 
 Each rule gets the table, the factors so far and the responses, and gives its reason for each column it finds.
+A column in doubt is no factor: a result among the factors flatters every score, and a lost setting does not.
 """
 
 import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import MixwrightError, quoted
-from ..reading.cells import folded
 from ..reading.columns import RawColumn
-from ..reading.grid import MOST_FACTORS, MOST_LEVELS, refuse_past
+from ..reading.grid import MOST_FACTORS, refuse_past
 from ..reading.numerals import label_and_unit
 from ..reading.table import RawTable
-from ..stats.collinearity import copies, made_from, parts_of
 from ..stats.groups import alike
-from ..study.samples import identifiers, is_id, words_of
+from ..stats.leaks import copies, is_many_valued, made_from, parts_of, product_of
+from ..study.samples import (
+    Grouping,
+    guess_group,
+    is_id,
+    patterns,
+    words_of,
+)
+from .bookkeeping import bookkeeping
+from .evidence import is_property, materials, outside_the_design, responding, varying_between_replicates
 
-# Factors are set aside, those with most gaps first, until this share of the rows is complete.
-_COMPLETE = 0.75
-_REMARKS = re.compile(r"notes?|comments?|remarks?|observations|operator|备注")
+_SIEVE = re.compile(r"(?i)passing|retained|sieve|筛")
 _CODED = re.compile(
-    r"(?:.* )?(?:type|kind|source|supplier|brand|variety|genot[iy]p[eo]|lane|block|code|method|machine|"
+    r"(?:.* )?(?:type|kind|source|supplier|brand|variety|genot[iy]p[eo]|lane|code|method|machine|"
     r"category)|.*(?:类型|种类)"
 )
 
 _OUTCOME = re.compile(
     r"(?:.* )?(?:strength|modulus|yield|conversion|selectivity|stability|slump|flow|hardness|toughness|"
-    r"elongation|efficiency|purity|shrinkage|roughness|recovery|gwp|cost)(?: .*)?|"
+    r"elongation|efficiency|purity|shrinkage|roughness|recovery|gwp|cost|uts)(?: .*)?|"
     r".*(?:强度|模量|转化率|选择性|收率|产率)"
 )
 _SETTING = re.compile(
@@ -44,39 +51,74 @@ _OUTPUTS = re.compile(r"outputs?|responses?|results?|targets?|outcomes?")
 
 @dataclass(frozen=True)
 class Roles:
-    """`descriptors` and `unused` give the reason why each of their columns is no factor."""
+    """`factors` have their keys. `materials`, `descriptors` and `unused` give a reason for each name."""
 
-    factors: list[str]
+    factors: dict[str, dict[str, Any]]
+    materials: dict[str, str]
     descriptors: dict[str, str]
     unused: dict[str, str]
+    block: str | None
+    grouping: Grouping | None
+
+    @property
+    def notes(self) -> list[str]:
+        """A sentence on each guess that is no plain factor, but for the group."""
+        notes = [f'"{name}" is a category, since {reason}.' for name, reason in self.materials.items()]
+        notes += [f'"{self.block}" is the block, which is no part of a recipe.'] if self.block else []
+        for verdict, reasons in (("Not a factor", self.descriptors), ("Left out", self.unused)):
+            for reason in dict.fromkeys(reasons.values()):
+                notes.append(
+                    f"{verdict}: {quoted(name for name in reasons if reasons[name] == reason)} ({reason})."
+                )
+        return notes
 
 
 def guess_roles(reading: RawTable, responses: list[str]) -> Roles:
-    others = [column for name, column in reading.columns.items() if name not in responses]
-    unused = {column.name: reason for column in others if (reason := _why_unusable(column))}
-    unused |= identifiers(others)
-    for text, id_name in _described_ids(
-        reading, [c for c in others if c.name not in unused], list(unused)
-    ).items():
-        unused.pop(id_name, None)
-        unused[text] = f'it describes "{id_name}"'
-    factors = [column.name for column in others if column.name not in unused]
+    others = [name for name in reading.columns if name not in responses]
+    unused, block = bookkeeping(reading, others, responses)
+    factors = [name for name in others if name not in unused and name != block]
     if not factors:
         reasons = " ".join(f'"{name}": {reason}.' for name, reason in list(unused.items())[:10])
         raise MixwrightError(f"No column is left to be a factor. {reasons or 'All of them are responses.'}")
     refuse_past(MOST_FACTORS, len(factors), "possible factors", "The table", "Remove some columns.")
     descriptors: dict[str, str] = {}
-    for rule in (named_results, placed_results, leaking_columns, _restatements, _sparse):
+    rules = (named_results, placed_results, leaking_columns, _restatements, _measured, _properties)
+    for rule in (*rules, _undesigned, _responding, _sparse):
         if rule is _sparse:
             _require_readable([reading.columns[name] for name in factors])
         if len(found := rule(reading, factors, responses)) < len(factors):
             descriptors |= found
             factors = [name for name in factors if name not in found]
+    grouping = guess_group(
+        reading, reading.frame[factors], [*responses, *descriptors, *filter(None, [block])]
+    )
     unreadable = {name: problem for name in descriptors if (problem := _problem(reading.columns[name]))}
     unused |= {
         name: f"{descriptors.pop(name)}. {problem.rstrip('.')}" for name, problem in unreadable.items()
     }
-    return Roles(factors, descriptors, unused)
+    return Roles(*_factor_keys(reading, factors), descriptors, unused, block, grouping)
+
+
+def _factor_keys(reading: RawTable, factors: list[str]) -> tuple[dict[str, dict[str, Any]], dict[str, str]]:
+    """Each factor's keys, with one factor for the columns of a material, and the reason for each material."""
+    table = reading.frame[factors]
+    keys: dict[str, dict[str, Any]] = {}
+    reasons = {}
+    sets = {name: names for names in materials(table) for name in names}
+    for name in factors:
+        if name not in sets:
+            if not is_coded(reading.columns[name]) and is_property(table, name):
+                reasons[name] = f"its {table[name].nunique()} values look measured, each on one material"
+            keys[name] = {"kind": "category"} if name in reasons or is_coded(reading.columns[name]) else {}
+        elif name == sets[name][0]:
+            word = "Gradation" if all(_SIEVE.search(own) for own in sets[name]) else "Material"
+            numbered = (word, *(f"{word} {number}" for number in range(2, len(reading.columns) + 2)))
+            own = next(each for each in numbered if each not in keys and not reading.find(each))
+            keys[own] = {"columns": sets[name]}
+            reasons[own] = (
+                f"{quoted(sets[name])} take only {patterns(table[sets[name]].dropna())} patterns together"
+            )
+    return keys, reasons
 
 
 def is_coded(column: RawColumn) -> bool:
@@ -95,35 +137,6 @@ def _require_readable(factors: list[RawColumn]) -> None:
         raise MixwrightError(problems[0])
 
 
-def _described_ids(reading: RawTable, candidates: list[RawColumn], unused: list[str]) -> dict[str, str]:
-    """Columns of long text that an id determines. The id says as much, and fits on an axis."""
-    ids = [name for name in unused if is_id(reading.columns[name]) and not _is_prose(reading.columns[name])]
-    wordy = [
-        c.name for c in candidates if not c.numeric and np.mean([len(str(cell)) for cell in c.counts]) > 30
-    ]
-    frame = reading.frame
-    return {
-        text: name
-        for text in wordy
-        for name in ids
-        if alike(frame[[name, text]]).max() == alike(frame[[name]]).max()
-    }
-
-
-def _is_prose(column: RawColumn) -> bool:
-    return len(column.counts) > min(MOST_LEVELS, max(10, column.counts.total() / 2))
-
-
-def _why_unusable(column: RawColumn) -> str | None:
-    if len(distinct := {folded(word) for word in set(column.words) - {""}}) < 2:
-        return "it has one value only" if distinct else "it is empty"
-    if column.dates or re.fullmatch(r"(?:.* )?(?:date|datum|timestamp)|.*日期", words_of(column.name)):
-        return "it holds dates"
-    if not column.numeric and (_is_prose(column) or _REMARKS.fullmatch(words_of(column.name))):
-        return "it is free text"
-    return None
-
-
 def _restatements(reading: RawTable, factors: list[str], responses: list[str]) -> dict[str, str]:
     """A factor that others determine would share their credit, and recipes could contradict themselves."""
     numbers = reading.frame[factors].select_dtypes("number")
@@ -131,30 +144,72 @@ def _restatements(reading: RawTable, factors: list[str], responses: list[str]) -
     for position, name in enumerate(numbers):
         if earlier := copies(numbers[name], numbers.iloc[:, :position]):
             found[name] = f'it is "{earlier[0]}" on another scale'
-        elif re.search(r"/|ratio|比", label_and_unit(name)[0].lower()):
-            for first, second in made_from(numbers[name], numbers.drop(columns=name))[:1]:
-                found[name] = f'it is computed from "{first}" and "{second}"'
-        elif parts := parts_of(numbers[name], numbers.drop(columns=[name, *found])):
+    for name in reversed(numbers.columns):
+        if name not in found and (parts := product_of(numbers[name], numbers.drop(columns=[name, *found]))):
+            members = [each for each in numbers if each in (name, *parts)]
+            computed = _likeliest_computed(numbers[members])
+            found[computed] = f"it is computed from {quoted(each for each in members if each != computed)}"
+    for name in numbers:
+        if name not in found and (parts := parts_of(numbers[name], numbers.drop(columns=[name, *found]))):
             found[name] = f"it is the sum of {quoted(parts)}"
     return found
 
 
-def _sparse(reading: RawTable, factors: list[str], responses: list[str]) -> dict[str, str]:
-    """A row with a missing factor is lost to every model."""
-    gaps: pd.DataFrame = reading.frame[factors].isna()[reading.frame[responses].notna().any(axis=1)]
-    found = {}
-    while gaps.shape[1] > 1 and gaps.any(axis=1).mean() > 1 - _COMPLETE:
-        worst = gaps.sum().idxmax()
-        found[worst] = (
-            f"it is missing in {gaps[worst].sum()} of {len(gaps)} rows, which the models would lose"
-        )
-        gaps = gaps.drop(columns=worst)
+def _likeliest_computed(related: pd.DataFrame) -> str:
+    """Each gives the others. It is the one named as their ratio, or with most values, or else the last."""
+
+    def is_ratio(name: str) -> bool:
+        letters = re.fullmatch(r"(\w)\w{0,2} ?/ ?(\w)\w{0,2}", label_and_unit(name)[0].lower())
+        initials = {other[0].lower() for other in related if other != name}
+        return bool(re.search("ratio|比", name.lower()) or (letters and set(letters.groups()) <= initials))
+
+    return str(max(reversed(related.columns), key=lambda name: (is_ratio(name), related[name].nunique())))
+
+
+def _measured(reading: RawTable, factors: list[str], responses: list[str]) -> dict[str, str]:
+    found = varying_between_replicates(reading.frame[factors])
+    return dict.fromkeys(found, "it varies between replicates, so it was measured")
+
+
+def _properties(reading: RawTable, factors: list[str], responses: list[str]) -> dict[str, str]:
+    """Where a column of text names each pattern of a material, that name is the better factor."""
+    table = reading.frame[factors]
+    found: dict[str, str] = {}
+    for names in materials(table):
+        texts = (name for name in names if not reading.columns[name].numeric)
+        if key := next(
+            (name for name in texts if table[name].nunique() == patterns(table[names].dropna())), None
+        ):
+            found |= {name: f'each level of "{key}" has one value of it' for name in names if name != key}
     return found
 
 
+def _undesigned(reading: RawTable, factors: list[str], responses: list[str]) -> dict[str, str]:
+    table = reading.frame[factors]
+    for first, *others in materials(table):
+        table = table.assign(**{first: alike(table[[first, *others]])}).drop(columns=others)
+    reason = "the other columns are a whole design without it, so it was measured or computed"
+    return dict.fromkeys(outside_the_design(table), reason)
+
+
+def _responding(reading: RawTable, factors: list[str], responses: list[str]) -> dict[str, str]:
+    found = responding(reading.frame[factors])
+    return dict.fromkeys(found, "it stands last, and follows from the settings as a result does")
+
+
+def _sparse(reading: RawTable, factors: list[str], responses: list[str]) -> dict[str, str]:
+    """Gaps in a factor can be filled, but not from fewer values than there are gaps."""
+    gaps: pd.DataFrame = reading.frame[factors].isna()[reading.frame[responses].notna().any(axis=1)]
+    counts = gaps.sum()
+    return {
+        name: f"it is missing in {counts[name]} of {len(gaps)} rows"
+        for name in factors
+        if 2 * counts[name] > len(gaps)
+    }
+
+
 def _is_measured(column: RawColumn) -> bool:
-    """A setting takes a few values again and again, and a measurement does not."""
-    return column.numeric and len(column.counts) > min(12, column.counts.total() / 2)
+    return column.numeric and is_many_valued(pd.Series(column.values))
 
 
 def _label(name: str) -> str:
@@ -199,6 +254,19 @@ def placed_results(reading: RawTable, factors: list[str], responses: list[str]) 
     first = min(position[name] for name in responses)
     measured = [name for name in factors if _is_measured(reading.columns[name])]
     settings = [name for name in factors if name not in measured]
+    # The results begin at a column that is named as one, if only measurements lie between it and a response.
+    named = named_results(reading, [name for name in position if name not in responses], responses)
+    last = max((position[name] for name in settings if position[name] < first), default=-1)
+    first = min(
+        [
+            first,
+            *(
+                position[name]
+                for name in named
+                if position[name] > last and position[name] > position[factors[0]]
+            ),
+        ]
+    )
     if len(settings) > 1 and all(position[name] < position[settings[0]] for name in (*measured, *responses)):
         # The results come first. Only a replicated design after them can show that they are all results.
         found = measured if 2 * (alike(reading.frame[settings]).max() + 1) <= len(reading.frame) else []
@@ -210,14 +278,22 @@ def placed_results(reading: RawTable, factors: list[str], responses: list[str]) 
 
 
 def leaking_columns(reading: RawTable, factors: list[str], responses: list[str]) -> dict[str, str]:
-    """Columns from which a response can be computed. Of a pair, it is the one with more distinct values."""
+    """Columns of many values from which a response was computed."""
     numbers = reading.frame[factors].select_dtypes("number")
     found: dict[str, str] = {}
     for response in responses:
         target = reading.frame[response]
         found |= dict.fromkeys(copies(target, numbers), f'it is "{response}" on another scale')
-        for pair in made_from(target, numbers):
-            partner, name = sorted(pair, key=lambda name: len(reading.columns[name].counts))
-            if _is_measured(reading.columns[name]) and partner not in found:
-                found[name] = f'"{response}" can be computed from it and "{partner}"'
+        # Another response may be a part of it too, as a load is of a strength.
+        known = pd.concat([numbers, reading.frame[responses].drop(columns=response)], axis=1)
+        for pool in (numbers, known) if len(responses) > 1 else (numbers,):
+            members = made_from(target, pool.drop(columns=list(found)))
+            # Of two, one is often a setting by which the other was divided, as in a yield per dose.
+            fewest = min(members, key=lambda name: pool[name].nunique(), default=None)
+            spared = (
+                fewest if len(members) == 2 and pool[fewest].nunique() < 0.9 * pool[fewest].count() else None
+            )
+            for name in (each for each in members if each in numbers and each != spared):
+                if is_many_valued(numbers[name]) and set(members) != set(factors):
+                    found[name] = f'"{response}" can be computed from {quoted(members)}'
     return found

@@ -4,28 +4,40 @@ import os
 import textwrap
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..errors import MixwrightError, quoted, unknown
 from ..reading.cells import some, tidy
+from ..reading.columns import RawColumn
 from ..reading.table import RawTable, read_table
 from ..stages import SETTINGS
-from ..study.assembly import assembled, response_values
+from ..study.assembly import response_values
 from ..study.dataset import Dataset
-from ..study.samples import Grouping, guess_group
 from ..study.spec import Spec, Variable, toml_line
-from .guess import Roles, guess_roles, is_coded
+from .guess import Roles, guess_roles
 from .loading import method_of
+from .rows import dataset_of_table
 from .validation import normalised, validated
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 STUDY = "study.toml"
+PLAN = "plan.xlsx"
 
 _OPENING = "A mixwright study. Check the guesses below, then run: mixwright run study.toml --out results"
+_PLAN_OPENING = (
+    "A mixwright study of runs yet to be made. Fill in the factors, then run: mixwright plan study.toml"
+)
+_NO_GROUP = "Rows with the same factors always share a fold. If others are one sample too, name it here."
+_BLOCK = "Allowed for in fits and tests, and never part of a recipe."
+_CONSTRAINTS = ["# Rules that every recipe must obey.", '# constraints = ["A + B <= 100"]']
+_PLAN_FACTORS_HEAD = """[factors]
+# What you will set. Give a number its bounds, as in { min = 150, max = 220, step = 5, unit = "kg" },
+# and a category its levels, as in { levels = ["A", "B"] }."""
 _FACTORS_HEAD = """[factors]
 # What you set. min, max, step and fixed shape the search for recipes, and a goal makes a factor an objective.
 # kind = "category" is for numbers that are only names."""
@@ -44,47 +56,125 @@ class Initialised:
     notes: tuple[str, ...]
 
 
-def init_study(
-    data: str | os.PathLike[str],
-    responses: list[str],
+def init(
+    data: str | os.PathLike[str] | None = None,
+    responses: str | Iterable[str] = (),
     *,
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-    missing: Iterable[str] = (),
-    hidden: str | None = None,
+    factors: str | Iterable[str] = (),
+    example: str | None = None,
+    folder: str | os.PathLike[str] = ".",
     like: str | None = None,
+    **reading: Any,
+) -> Path:
+    """Writes a commented study.toml, prints what was guessed, and returns its path. It overwrites nothing.
+
+    With `data`, the study stands beside that table, and the factors are guessed. With `factors` in its place,
+    the study is for a plan of first runs. `example` copies a bundled study. Both of those go into `folder`.
+    `like` is a method to apply, and `reading` are the keywords of `mixwright.read`, such as `sheet`.
+
+        study = mw.init("lab.xlsx", responses=["Strength"])
+        results = mw.run(study, "results")
+    """
+    written = started(data, _listed(responses), _listed(factors), example, Path(folder), like, **reading)
+    print(*written.notes, sep="\n")
+    return written.path
+
+
+def _listed(names: str | Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
+
+
+def started(
+    data: str | os.PathLike[str] | None,
+    responses: list[str],
+    factors: list[str],
+    example: str | None,
+    folder: Path,
+    like: str | None,
+    **reading: Any,
+) -> Initialised:
+    """The study for a table, for a plan or of an example, whichever was asked for."""
+    if isinstance(data, pd.DataFrame):
+        raise MixwrightError("init needs a file. Save the data frame, or pass it to mixwright.Study.")
+    if sum(map(bool, (data, factors, example))) != 1:
+        raise MixwrightError(
+            "Give init one of these: a table, the factors of runs yet to be made, or an example."
+        )
+    if example and (responses or like):
+        raise MixwrightError(
+            "An example brings its own study. Leave out responses and like, or give a table."
+        )
+    if example:
+        return init_example(example, folder)
+    return (
+        init_study(data, responses, like=like, **reading)
+        if data
+        else init_plan(factors, responses, folder, like)
+    )
+
+
+def init_study(
+    data: str | os.PathLike[str], responses: list[str], *, like: str | None = None, **reading: Any
 ) -> Initialised:
     """Write a commented study.toml beside `data`. `responses` may have been split at their commas."""
-    data, missing = Path(data), list(missing)
-    reading = read_table(
-        data, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing, hidden=hidden
-    )
-    names = _response_names(responses, reading)
-    roles = guess_roles(reading, names)
-    grouping = guess_group(reading, reading.frame[roles.factors], names)
+    data = Path(data)
+    table = read_table(data, **reading)
+    names = _response_names(responses, table)
+    roles = guess_roles(table, names)
     keys: dict[str, Any] = {
-        **{
-            "data": data.name,
-            "sheet": sheet,
-            "encoding": encoding,
-            "decimal": decimal,
-            "missing": missing or None,
-            "hidden": hidden,
-        },
+        "data": data.name,
+        **{key: value for key, value in reading.items() if value},
         **(method_of(like, Path()) if like else {}),
-        "group": grouping.columns if grouping else [],
-        "factors": {
-            name: {"kind": "category"} if is_coded(reading.columns[name]) else {} for name in roles.factors
-        },
+        "group": roles.grouping.columns if roles.grouping else [],
+        "block": roles.block,
+        "factors": roles.factors,
         "responses": names,
         "descriptors": list(roles.descriptors),
     }
-    dataset = assembled(validated(normalised(keys)), reading)
-    group_note = _group_note(grouping)
-    _write_new({data.parent / STUDY: study_text(dataset, roles, group_note, like).encode()})
-    notes = [*dataset.notes, *_role_notes(roles), *([group_note] if grouping else [])]
+    spec = validated(normalised(keys))
+    # A bad cell in a response changes no guess, so the study is written, and it stops only a run.
+    faults = [f"Before a run: {problem}" for name in names if (problem := table.columns[name].problem)]
+    table = RawTable(table.columns | {name: _readable(table.columns[name]) for name in names}, table.layout)
+    dataset = dataset_of_table(spec, table)
+    _write_new({data.parent / STUDY: study_text(dataset, roles, like).encode()})
+    grouped = [roles.grouping.note] if roles.grouping else []
+    notes = [*dataset.notes, f"Factors: {quoted(roles.factors, 40)}.", *roles.notes, *grouped, *faults]
     return Initialised(data.parent / STUDY, tuple(notes))
+
+
+def _readable(column: RawColumn) -> RawColumn:
+    if not (column.numeric and column.problem):
+        return column
+    return replace(
+        column,
+        cells=["" if np.isnan(x) else cell for cell, x in zip(column.cells, column.values, strict=True)],
+    )
+
+
+def init_plan(factors: list[str], responses: list[str], folder: Path, like: str | None = None) -> Initialised:
+    """Write a study that has no table yet, with the factors' bounds or levels left to fill in."""
+    factors, responses = ([tidy(name) for name in names if tidy(name)] for names in (factors, responses))
+    if not responses:
+        raise MixwrightError("Name what you will measure, as in --responses A,B.")
+    if both := [name for name in factors if name in responses]:
+        raise MixwrightError(
+            f'"{both[0]}" is in both factors and responses. A column has one role; keep one.'
+        )
+    keys = {"data": PLAN, "factors": factors, "responses": responses}
+    spec = validated(normalised(keys | (method_of(like, Path()) if like else {})))
+    blocks = [
+        comment(_PLAN_OPENING),
+        [
+            *_given(spec, "data", "seed"),
+            *comment("As sheets are added:"),
+            f'# data = ["{PLAN}", "week-*.xlsx"]',
+        ],
+        _CONSTRAINTS,
+        [_PLAN_FACTORS_HEAD, *(f"{toml_line(name, {})}  # Fill in." for name in factors)],
+        [_RESPONSES_HEAD, *(toml_line(name, {}) for name in responses)],
+    ]
+    _write_new({folder / STUDY: _joined([*blocks, *_method(spec, like)]).encode()})
+    return Initialised(folder / STUDY, ("Give each factor its min and max, or its levels.",))
 
 
 def example_names() -> list[str]:
@@ -112,79 +202,72 @@ def _response_names(pieces: list[str], reading: RawTable) -> list[str]:
     while rest:
         size = next((size for size in range(len(rest), 1, -1) if reading.find(",".join(rest[:size]))), 1)
         column = reading.column(",".join(rest[:size]), "responses")
-        response_values(column.name, column)
+        response_values(column.name, _readable(column))
         names, rest = [*names, column.name], rest[size:]
     if not names:
-        raise MixwrightError(
-            f"Name the measured columns with --responses. The table has {quoted(reading.columns)}."
-        )
+        columns = quoted(reading.columns, 60)
+        raise MixwrightError(f"Name the measured columns, as in --responses A,B. The table has {columns}.")
     return list(dict.fromkeys(names))
-
-
-def _group_note(grouping: Grouping | None) -> str:
-    if grouping is None:
-        return "Rows with the same factors always share a fold. If others are one sample too, name it here."
-    return f"Set group, because {grouping.reason}. Each stays in one fold, so scores are for a new sample."
-
-
-def _role_notes(roles: Roles) -> list[str]:
-    notes = [f"Factors: {quoted(roles.factors, 40)}."]
-    for verdict, reasons in (("Descriptor, not a factor", roles.descriptors), ("Left out", roles.unused)):
-        for reason in dict.fromkeys(reasons.values()):
-            notes.append(
-                f"{verdict}: {quoted(name for name in reasons if reasons[name] == reason)} ({reason})."
-            )
-    return notes
 
 
 def _write_new(files: dict[Path, bytes]) -> None:
     """Write all of the files, or none if one would replace a different file."""
+    new = [path for path in files if not os.path.lexists(path)]
+    begun = []
     try:
         for path, content in files.items():
-            if os.path.lexists(path) and not (path.is_file() and path.read_bytes() == content):
+            if path not in new and not (path.is_file() and path.read_bytes() == content):
                 raise MixwrightError(f'"{path}" exists and is left as it is. Rename or remove it first.')
-        for path in (path for path in files if not path.exists()):
+        for path in new:
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(files[path])
+            with path.open("xb") as file:
+                begun.append(path)
+                file.write(files[path])
     except OSError as error:
-        raise MixwrightError(f'Cannot write "{error.filename or STUDY}": {error.strerror}.') from None
+        for each in begun:  # On a full disk, an empty study would be in the way of the next try.
+            each.unlink(missing_ok=True)
+        raise MixwrightError(f'Cannot write "{path}": {error.strerror}.') from None
 
 
-def study_text(dataset: Dataset, roles: Roles, group_note: str, like: str | None) -> str:
+def study_text(dataset: Dataset, roles: Roles, like: str | None) -> str:
     spec, frame = dataset.spec, dataset.frame
     group = toml_line("group", spec.group[0] if len(spec.group) == 1 else spec.group)
-    left_out = [
-        line for name, reason in roles.unused.items() for line in comment(f'Left out "{name}": {reason}.')
+    factors = []
+    for name, factor in spec.factors.items():
+        factors += comment(f"A category, since {roles.materials[name]}.") if name in roles.materials else []
+        factors.append(_entry(name, factor, _range(frame[name])))
+    for name, reason in roles.unused.items():
+        factors += comment(f'Left out "{name}": {reason}.')
+    descriptors = [
+        _entry(name, each, f"No factor: {roles.descriptors[name]}.")
+        for name, each in spec.descriptors.items()
     ]
     blocks = [
         comment(_OPENING),
         _given(spec, "data", "sheet", "encoding", "decimal", "missing", "hidden", "seed"),
-        [*comment(group_note), group if spec.group else '# group = "Sample"'],
-        [*comment("Rules that every recipe must obey."), '# constraints = ["A + B <= 100"]'],
-        [
-            _FACTORS_HEAD,
-            *(_entry(name, part, _range(frame[name])) for name, part in spec.factors.items()),
-            *left_out,
-        ],
+        [*comment(roles.grouping.note), group]
+        if roles.grouping
+        else [*comment(_NO_GROUP), '# group = "Sample"'],
+        [*comment(_BLOCK), *_given(spec, "block")] if spec.block else [],
+        _CONSTRAINTS,
+        [_FACTORS_HEAD, *factors],
         [
             _RESPONSES_HEAD,
             *(_entry(name, part, _range(frame[name])) for name, part in spec.responses.items()),
         ],
+        [_DESCRIPTORS_HEAD, *descriptors] if descriptors else [],
     ]
-    if spec.descriptors:
-        reasons = {name: f"No factor: {reason}." for name, reason in roles.descriptors.items()}
-        blocks.append(
-            [
-                _DESCRIPTORS_HEAD,
-                *(_entry(name, part, reasons[name]) for name, part in spec.descriptors.items()),
-            ]
-        )
-    if like:
-        blocks += [
-            comment(f'The settings below, and any seed above, are the method of "{like}".'),
-            *_stages(spec),
-        ]
-    return "\n\n".join("\n".join(block) for block in blocks) + "\n"
+    return _joined([*blocks, *_method(spec, like)])
+
+
+def _joined(blocks: list[list[str]]) -> str:
+    return "\n\n".join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _method(spec: Spec, like: str | None) -> list[list[str]]:
+    if not like:
+        return []
+    return [comment(f'The settings below, and any seed above, are the method of "{like}".'), *_stages(spec)]
 
 
 def _given(spec: Spec, *keys: str) -> list[str]:
@@ -195,7 +278,7 @@ def _entry(name: str, variable: Variable, remark: str) -> str:
     keys = {
         key: value
         for key, value in variable.model_dump(exclude_defaults=True).items()
-        if (key, value) != ("kind", "number")
+        if key != "kind" or (value == "category" and not getattr(variable, "columns", None))
     }
     return f"{toml_line(name, keys)}  # {tidy(remark)}"
 
@@ -203,7 +286,7 @@ def _entry(name: str, variable: Variable, remark: str) -> str:
 def _range(values: pd.Series) -> str:
     gaps = f", missing in {values.isna().sum()} of {len(values)} rows" if values.isna().any() else ""
     if isinstance(values.dtype, pd.CategoricalDtype):
-        return some(list(values.cat.categories), 6) + gaps
+        return some([f"({level})" if ", " in level else level for level in values.cat.categories], 6) + gaps
     return f"{values.min():.6g} to {values.max():.6g}{gaps}"
 
 

@@ -12,11 +12,11 @@ import pandas as pd
 from ..errors import MixwrightError, quoted, unknown
 from ..reading.table import RawTable, read_frame
 from ..stages import SETTINGS
-from ..study.assembly import captioned
+from ..study.assembly import captioned, response_values
 from ..study.dataset import Dataset
-from ..study.samples import identifiers
-from ..study.spec import Spec, toml_value
-from .rows import data_files, dataset_of, prepared, selected
+from ..study.spec import Spec, roles_of, toml_value
+from .guess import guess_roles
+from .rows import chosen_rows, data_files, dataset_of, dataset_of_table
 from .validation import normalised, read_keys, validated
 
 METHODS = Path(__file__).parents[1] / "methods"
@@ -62,33 +62,37 @@ def _study(path: Path, overrides: Mapping[str, Any]) -> tuple[Spec, list[str]]:
 def from_frame(frame: pd.DataFrame, /, **keys: Any) -> Dataset:
     """A study of `frame`. `keys` are those of a study file; a name or a list may stand for a table of names.
 
-    Without `factors`, they are the columns that have no other role and do not name the rows.
+    Without `factors`, they are guessed as by `init`, and so are `group` and `block` unless they are given.
     """
     keys = with_method(normalised(keys), Path())
     spec = validated({"factors": {"": {}}} | keys)
     reading = read_frame(frame, spec.decimal, spec.missing)
     if "factors" in keys:
-        reading = prepared(reading, spec)
-        return selected(spec, reading, {"": reading.columns})
-    factors, notes = _other_columns(spec, reading)
-    dataset = selected(
-        validated(keys | {"factors": {name: {} for name in factors}}), reading, {"": reading.columns}
-    )
+        return dataset_of_table(spec, reading)
+    guessed, notes = _guessed(spec.model_copy(update={"factors": {}}), reading)
+    dataset = dataset_of_table(validated(guessed | keys), reading)
     return replace(dataset, notes=(*dataset.notes, *notes))
 
 
-def _other_columns(spec: Spec, reading: RawTable) -> tuple[list[str], list[str]]:
+def _guessed(spec: Spec, reading: RawTable) -> tuple[dict[str, Any], list[str]]:
+    """The keys that a study of a data frame may leave out, and notes on them."""
+    reading = chosen_rows(spec, reading)[0] if spec.where else reading
+    responses = [reading.column(name, "responses").name for name in spec.responses]
+    for name in responses:
+        response_values(name, reading.columns[name])
     # One group column names a sample. Several describe it by its settings, which are factors too.
-    roles = ("responses", "descriptors", *(["group"] if len(spec.group) == 1 else []))
-    taken = {reading.column(name, role).name for role in roles for name in getattr(spec, role)}
-    taken |= {reading.column(spec.block, "block").name} if spec.block else set()
-    others = [column for column in reading.columns.values() if column.name not in taken]
-    ids = identifiers(others)
-    unusable = [*ids, *(column.name for column in others if not column.counts)]
-    notes = (
-        [f"Left out of the factors, as empty or as names of rows: {quoted(unusable)}."] if unusable else []
-    )
-    return [column.name for column in others if column.name not in unusable], notes
+    free = ("responses", "group") if len(spec.group) > 1 else ("responses",)
+    taken = {reading.column(name, role).name for name, role in roles_of(spec) if role not in free}
+    columns = {name: column for name, column in reading.columns.items() if name not in taken}
+    roles = guess_roles(RawTable(columns, ()), responses)
+    if spec.block and roles.block:
+        roles = replace(
+            roles, block=None, unused=roles.unused | {roles.block: f'"{spec.block}" is the block'}
+        )
+    keys: dict[str, Any] = {"factors": roles.factors, "block": roles.block}
+    if roles.grouping and "group" not in spec.model_fields_set:
+        return keys | {"group": roles.grouping.columns}, [*roles.notes, roles.grouping.note]
+    return keys, roles.notes
 
 
 def bundled_methods() -> dict[str, Path]:

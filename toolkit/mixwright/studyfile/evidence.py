@@ -1,0 +1,210 @@
+"""What the numbers of a table say about its experiment: which columns were set, and which are materials.
+
+Each function gets the columns that may still be factors, in the table's order. None looks at their names.
+"""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Ints
+from ..stats.collinearity import ROUNDED, total_spread
+from ..stats.groups import alike
+from ..stats.leaks import MOST_SETTINGS, is_many_valued
+from ..study.samples import FEWEST_GROUPS, MOST_SPECIMENS, determines, is_replicated, patterns, stand_together
+
+_FEWEST_RUNS = 4  # The smallest designed experiment: two factors at two levels.
+_RESPONDS = 0.8  # An R² that settings, even those adjusted to each other, seldom reach.
+_NEGLIGIBLE = 0.2  # A slope in SDs for each SD, such as an admixture has on the sand that fills up a mix.
+_ROWS = 2000
+
+
+def varying_between_replicates(table: pd.DataFrame) -> list[str]:
+    """Columns of many values that differ between rows which the other columns show to be replicates."""
+    settings = table
+    for name in sorted(_many_valued(table), key=lambda name: -table[name].nunique()):
+        count, without = patterns(settings), settings.drop(columns=name)
+        if not is_replicated(len(table), count) or is_replicated(count, patterns(without)):
+            settings = without
+    runs = alike(settings)
+    found = [name for name in table if name not in settings and _scatters(table[name], runs)]
+    # In a table of trials from many sources, a setting varies within a source too, but its values recur.
+    fresh = any(2 * table[name].nunique() > patterns(table[[*settings, name]]) for name in found)
+    sizes = np.bincount(runs)
+    if not fresh or len(sizes) < _FEWEST_RUNS or not is_replicated(len(table), len(sizes)):
+        return []
+    if sizes.mean() <= MOST_SPECIMENS and len(sizes) >= FEWEST_GROUPS and stand_together(runs):
+        return found
+    # With less to go by, they must also stand where labs put results, after all of the settings.
+    even = sizes.mean() <= MOST_SPECIMENS and _is_even(sizes) and stand_together(runs)
+    return _after(table, found, list(settings)) if even or _recur_as_wholes(settings) else []
+
+
+def outside_the_design(table: pd.DataFrame) -> list[str]:
+    """Columns of many values beside a designed experiment, which leaves no room for another setting."""
+    many = _many_valued(table)
+    design = table.drop(columns=many)
+    if not many or not _is_designed(design):
+        return []
+    runs = alike(design)
+    replicated = is_replicated(len(table), int(runs.max()) + 1)
+    found = [name for name in many if not _is_series(table[name], runs) and not _completes_total(table, name)]
+    last = _after(table, found, list(design))
+    return [name for name in found if name in last or (replicated and determines(runs, table[name]))]
+
+
+def responding(table: pd.DataFrame) -> list[str]:
+    """The last columns, as long as each behaves as a response: the columns before it predict it well."""
+    found: list[str] = []
+    for position in range(table.shape[1] - 1, 0, -1):
+        values, before = table.iloc[:, position], table.iloc[:, :position]
+        if not (
+            is_many_valued(values) and 2 * values.nunique() > patterns(before) and _follows(values, before)
+        ):
+            break
+        found.append(str(values.name))
+    return found
+
+
+def _follows(values: pd.Series, before: pd.DataFrame) -> bool:
+    """By the adjusted R² of a curve in each column. The ingredient that fills up a mix does not count."""
+    rows = pd.concat([before, values], axis=1).dropna().drop_duplicates().index[:_ROWS]
+    y, numbers = values[rows].to_numpy(), before.loc[rows].select_dtypes("number")
+    x = ((numbers - numbers.mean()) / numbers.std()).fillna(0).to_numpy()
+    levels = [pd.get_dummies(before.loc[rows, name]) for name in before if name not in numbers]
+    terms = np.column_stack([np.ones(len(y)), x, x**2, *levels]).astype(float)
+    if len(y) < max(2 * terms.shape[1], 2 * FEWEST_GROUPS) or not np.ptp(y):
+        return False
+    solution, _, rank, _ = np.linalg.lstsq(terms, y)
+    unexplained = ((y - terms @ solution) ** 2).sum() / (len(y) - rank) / y.var(ddof=1)
+    slopes = np.linalg.lstsq(terms[:, : 1 + x.shape[1]], y / y.std())[0][1:]
+    fills_up = (slopes < -_NEGLIGIBLE).any() and not (slopes > _NEGLIGIBLE).any()
+    return bool(unexplained < 1 - _RESPONDS and not fills_up)
+
+
+def _many_valued(table: pd.DataFrame) -> list[str]:
+    return [name for name in table if is_many_valued(table[name])]
+
+
+def _after(table: pd.DataFrame, names: list[str], settings: list[str]) -> list[str]:
+    order = list(table)
+    return [name for name in names if order.index(name) > order.index(settings[-1])]
+
+
+def _scatters(values: pd.Series, runs: Ints) -> bool:
+    """Whether it differs within most runs that have several rows, and in no order."""
+    within = values.groupby(runs).agg(["count", "nunique"]).query("count > 1")
+    return bool(len(within)) and (within["nunique"] > 1).mean() > 0.75 and not _is_series(values, runs)
+
+
+def _is_series(values: pd.Series, runs: Ints) -> bool:
+    """As ages and doses do, it rises within nearly every run, or falls, or has the same values in each."""
+    steps = np.sign(values.groupby(runs).diff().replace(0, np.nan).dropna())
+    distinct = values.groupby(runs).nunique()
+    ordered = distinct.max() > 2 and len(steps) >= FEWEST_GROUPS and abs(steps.mean()) > 0.8
+    return bool(ordered or values.nunique() <= 1.5 * distinct.max())
+
+
+def _is_even(sizes: Ints) -> bool:
+    """Counts that arise by chance have a variance equal to their mean. Planned ones lack a few rows only."""
+    return bool(sizes.var() <= sizes.mean() / 4)
+
+
+def _recur_as_wholes(settings: pd.DataFrame) -> bool:
+    """Whether whole rows recur although their columns could be combined in a hundred times as many ways."""
+    room = np.log(settings.nunique().clip(lower=1)).sum()
+    return bool(room > np.log(100 * len(settings)) and len(settings) <= MOST_SPECIMENS * patterns(settings))
+
+
+def _is_designed(table: pd.DataFrame) -> bool:
+    """A full factorial that may lack a few runs, or uncorrelated columns as in the other classical plans."""
+    sizes = np.bincount(alike(table))
+    if table.shape[1] < 2 or len(sizes) < _FEWEST_RUNS or sizes.mean() > 2 * MOST_SPECIMENS:
+        return False
+    # Space-filling plans balance their few categories too, beside numbers that were set.
+    if table.select_dtypes("number").shape[1] < 2 and len(sizes) < MOST_SETTINGS:
+        return False
+    if len(sizes) >= 0.9 * table.nunique().astype(float).prod() and _is_even(sizes):
+        return True
+    ranks = table.rank(method="dense").corr().to_numpy()
+    # A lost run leaves a correlation of up to 2/n. Between two columns only, chance often does as well.
+    allowed = 2 / len(table) if table.shape[1] > 2 else 1e-9
+    return len(sizes) >= FEWEST_GROUPS and bool(np.abs(ranks - np.eye(len(ranks))).max() <= allowed)
+
+
+def _completes_total(table: pd.DataFrame, name: str) -> bool:
+    """Whether it is a part of a mixture, with some of the other numbers."""
+    numbers = table.select_dtypes("number").dropna()
+    others = numbers.drop(columns=name)
+    if others.empty:
+        return False
+    parts = np.linalg.lstsq(others - others.mean(), numbers[name] - numbers[name].mean())[0].round() == -1
+    return bool(parts.any()) and total_spread(numbers[[name, *others.columns[parts]]].to_numpy()) <= ROUNDED
+
+
+def materials(table: pd.DataFrame) -> list[list[str]]:
+    """Sets of columns that take only a few patterns together, each tried under several other settings."""
+    few = [name for name in table if 1 < table[name].nunique() <= MOST_SETTINGS]
+    clusters = [{name} for name in few]
+    for pair in combinations(few, 2):
+        if _are_tied(table[list(pair)].dropna()):
+            linked = [each for each in clusters if each & set(pair)]
+            clusters = [each for each in clusters if each not in linked] + [set().union(*linked)]
+    ordered = [[name for name in table if name in each] for each in clusters if len(each) > 1]
+    return [names for names in ordered if _is_material(table, names)]
+
+
+def _are_tied(pair: pd.DataFrame) -> bool:
+    """One nearly fixes the other, where a design would cross them."""
+    first, second = pair.nunique()
+    count = patterns(pair)
+    return count <= max(first, second) + 1 and count < first * second
+
+
+def _is_material(table: pd.DataFrame, names: list[str]) -> bool:
+    own = table[names].dropna()
+    count, numbers = patterns(own), own.drop_duplicates().select_dtypes("number")
+    if count > MOST_SETTINGS or len(own) < 0.9 * len(table) or numbers.empty:
+        return False
+    # Materials are compared over a like range of settings. Amounts that changed now and then were not.
+    tried = np.bincount(alike(table.loc[own.index].drop_duplicates()[names]))
+    if tried.min() < max(2, tried.max() / 4):
+        return False
+    # A dose in even steps was set, and the rest follow it. The parts of a mixture can be blended anew.
+    if any(numbers[name].nunique() == count > 2 and _is_regular(numbers[name]) for name in numbers):
+        return False
+    if count > 2 and numbers.shape[1] > 1 and total_spread(numbers.to_numpy()) <= ROUNDED:
+        return False
+    return count <= 2 * len(names) or count in own.nunique().to_numpy()
+
+
+def _is_regular(values: pd.Series) -> bool:
+    """Whether the values lie on a coarse grid, or symmetrically, on a linear or a logarithmic scale."""
+    levels = np.unique(values.dropna())
+    for scale in (levels, np.log(levels)) if levels[0] > 0 else (levels,):
+        places = (scale - scale[0]) / np.ptp(scale)
+        steps = np.arange(1, MOST_SETTINGS + 1)[:, None]
+        on_grid = (np.abs(places - np.round(places * steps) / steps) < 1e-3).all(axis=1).any()
+        if on_grid or np.allclose(places, 1 - places[::-1], atol=0.01):
+            return True
+    return False
+
+
+def is_property(table: pd.DataFrame, name: str) -> bool:
+    """A few values that nobody would choose, as 408.5, 414 and 676.5, were measured on as many materials."""
+    if not pd.api.types.is_numeric_dtype(table[name]):
+        return False
+    levels = np.unique(table[name].dropna())
+    if not 3 <= len(levels) <= MOST_SPECIMENS or 0 in levels or patterns(table) < 2 * len(levels):
+        return False
+    # A chosen value has two digits, or a 5 as its third, as 0.075 and 125 have. 298.15 K has even steps.
+    odd = [
+        not np.isclose(2 * level, float(f"{2 * level:.2g}"), 1e-9, 0) and level != float(f"{level:.2g}")
+        for level in levels
+    ]
+    rest = table.drop(columns=name)
+    crossed = patterns(table) >= 1.5 * patterns(rest)
+    return (
+        np.mean(odd) > 0.5 and crossed and not _is_regular(table[name]) and not _completes_total(table, name)
+    )
