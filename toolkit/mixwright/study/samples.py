@@ -43,6 +43,13 @@ def patterns(table: pd.DataFrame) -> int:
     return int(alike(table).max()) + 1 if len(table) else 0
 
 
+def fingerprints(table: pd.DataFrame) -> Ints:
+    """(n, p) random numbers, equal for equal cells. Their sums tell rows apart quickly, by any columns."""
+    random = np.random.default_rng(0)
+    codes = (pd.factorize(column)[0] for _, column in table.items())
+    return np.column_stack([random.integers(2**54, size=len(table) + 1)[each] for each in codes])
+
+
 def determines(codes: Ints, values: pd.Series) -> bool:
     """Whether rows with the same code have the same value."""
     return bool(values.groupby(codes).nunique().max() <= 1)
@@ -170,8 +177,10 @@ def _series(settings: pd.DataFrame) -> Grouping | None:
     """Rows that differ in one factor only, such as age. In a designed grid, the other factors do so too."""
     if settings.shape[1] < 2:
         return None
-    distinct = patterns(settings)
-    joins = {name: distinct - patterns(settings.drop(columns=name)) for name in settings}
+    marks = fingerprints(settings)
+    rows = marks.sum(axis=1)
+    distinct = len(np.unique(rows))
+    joins = {name: distinct - len(np.unique(rows - own)) for name, own in zip(settings, marks.T, strict=True)}
     first, second = sorted(joins, key=joins.__getitem__, reverse=True)[:2]
     count = distinct - joins[first]
     # A series joins a good share of the rows, and far more than any other factor does by the way.

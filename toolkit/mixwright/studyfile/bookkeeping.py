@@ -75,9 +75,11 @@ def _is_batch(column: RawColumn, frame: pd.DataFrame, settings: pd.DataFrame) ->
     named = _BATCH.fullmatch(words_of(column.name)) and (
         is_id(column) or is_counter(column) or not column.numeric
     )
+    if not named:
+        return False
     others = settings.drop(columns=column.name, errors="ignore")
     few = len(column.counts) < FEWEST_GROUPS or patterns(others) <= MOST_SETTINGS >= len(column.counts)
-    return bool(named and few and others.size) and _tells_nothing(frame, column.name, others)
+    return bool(few and others.size) and _tells_nothing(frame, column.name, others)
 
 
 def _names_levels(reading: RawTable, name: str, settings: pd.DataFrame) -> bool:

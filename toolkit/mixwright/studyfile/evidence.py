@@ -12,7 +12,7 @@ from ..arrays import Ints
 from ..stats.collinearity import ROUNDED, total_spread
 from ..stats.groups import alike
 from ..stats.leaks import MOST_SETTINGS, is_many_valued
-from ..study.samples import FEWEST_GROUPS, MOST_SPECIMENS, determines, is_replicated, patterns, stand_together
+from ..study.samples import FEWEST_GROUPS, MOST_SPECIMENS, determines, fingerprints, is_replicated, patterns, stand_together
 
 _FEWEST_RUNS = 4  # The smallest designed experiment: two factors at two levels.
 _RESPONDS = 0.8  # An R² that settings, even those adjusted to each other, seldom reach.
@@ -22,11 +22,15 @@ _ROWS = 2000
 
 def varying_between_replicates(table: pd.DataFrame) -> list[str]:
     """Columns of many values that differ between rows which the other columns show to be replicates."""
-    settings = table
+    marks = dict(zip(table, fingerprints(table).T, strict=True))
+    rows = np.sum(list(marks.values()), axis=0)
     for name in sorted(_many_valued(table), key=lambda name: -table[name].nunique()):
-        count, without = patterns(settings), settings.drop(columns=name)
-        if not is_replicated(len(table), count) or is_replicated(count, patterns(without)):
-            settings = without
+        count, without = len(np.unique(rows)), len(np.unique(rows - marks[name]))
+        if not is_replicated(len(table), count) or is_replicated(count, without):
+            rows = rows - marks.pop(name)
+    if not marks:
+        return []
+    settings = table[list(marks)]
     runs = alike(settings)
     found = [name for name in table if name not in settings and _scatters(table[name], runs)]
     # In a table of trials from many sources, a setting varies within a source too, but its values recur.

@@ -141,8 +141,10 @@ def _restatements(reading: RawTable, factors: list[str], responses: list[str]) -
     """A factor that others determine would share their credit, and recipes could contradict themselves."""
     numbers = reading.frame[factors].select_dtypes("number")
     found = {}
-    for position, name in enumerate(numbers):
-        if earlier := copies(numbers[name], numbers.iloc[:, :position]):
+    # Ranks pick out the few pairs that are worth a closer look.
+    close = np.tril(numbers.rank().corr().abs() > 0.5, -1)
+    for name, candidates in zip(numbers, close, strict=True):
+        if earlier := copies(numbers[name], numbers.loc[:, candidates]):
             found[name] = f'it is "{earlier[0]}" on another scale'
     for name in reversed(numbers.columns):
         if name not in found and (parts := product_of(numbers[name], numbers.drop(columns=[name, *found]))):

@@ -54,9 +54,9 @@ def dataset_of(spec: Spec, files: Mapping[str, Path]) -> Dataset:
     options = spec.model_dump(include={"sheet", "encoding", "decimal", "missing", "hidden"})
     tables = {first: read_table(files[first], **options)}
     tables |= {name: _later_table(files[name], spec) for name in later}
-    tables = {name: _prepared(table, spec) for name, table in tables.items()}
+    tables = {name: prepared(table, spec) for name, table in tables.items()}
     reading, parts = _stacked(spec, tables) if later else (tables[first], {first: tables[first].columns})
-    dataset = _selected(spec, reading, parts)
+    dataset = selected(spec, reading, parts)
     codes = np.repeat(np.arange(len(files)), [len(origin.lines) for origin in dataset.origins])
     batches = pd.Categorical.from_codes(codes[dataset.frame.index - 1], list(files))
     return replace(dataset, batches=pd.Series(batches, dataset.frame.index, name="batch"))
@@ -64,11 +64,11 @@ def dataset_of(spec: Spec, files: Mapping[str, Path]) -> Dataset:
 
 def dataset_of_table(spec: Spec, reading: RawTable) -> Dataset:
     """For a table that has no file."""
-    reading = _prepared(reading, spec)
-    return _selected(spec, reading, {"": reading.columns})
+    reading = prepared(reading, spec)
+    return selected(spec, reading, {"": reading.columns})
 
 
-def _prepared(reading: RawTable, spec: Spec) -> RawTable:
+def prepared(reading: RawTable, spec: Spec) -> RawTable:
     """With a column for each material."""
     reading = with_materials(reading, spec)
     for name, factor in spec.factors.items():
@@ -146,7 +146,7 @@ def _read(column: RawColumn) -> list[Cell]:
     return [value if column.numeric and value == value else word for value, word in pairs]
 
 
-def _selected(spec: Spec, reading: RawTable, parts: Parts) -> Dataset:
+def selected(spec: Spec, reading: RawTable, parts: Parts) -> Dataset:
     """The study of the rows that meet `where`. The others are not looked at, so they may hold anything."""
     names = {name: reading.column(name, role).name for name, role in roles_of(spec)}
     origins = tuple(
