@@ -167,6 +167,12 @@ def test_factors_with_gaps_stay(rng):
     assert list(found(frame.mask(rng.random(frame.shape) < 0.3), rng).factors) == list(frame)
 
 
+def test_one_row_of_codes_costs_no_factor(rng):
+    frame = scattered(rng, 40, "abcy")
+    frame.loc[3] = 99999
+    assert list(found(frame, rng).factors) == list("abc")
+
+
 def accused(frame, y):
     return giving_away(frame.to_numpy(dtype=float), y.to_numpy(), Schema.of(frame))
 

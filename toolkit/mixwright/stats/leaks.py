@@ -51,7 +51,10 @@ def copies(target: pd.Series, others: pd.DataFrame) -> list[str]:
 
 def _is_copy(x: Floats, y: Floats) -> bool:
     logged = [(np.log(a), b) for a, b in ((x, y), (y, x)) if np.nanmin(a) > 0]
-    return max(line_r2(a, b) for a, b in [(x, y), *logged]) > 1 - _COPY
+    if max(line_r2(a, b) for a, b in [(x, y), *logged]) <= 1 - _COPY:
+        return False
+    # One row of a code such as 9999 puts any two columns on a line, but not their ranks.
+    return bool(pd.DataFrame({"x": x, "y": y}).dropna().rank().corr().abs().iloc[0, 1] > _SOUND)
 
 
 def made_from(target: pd.Series, others: pd.DataFrame) -> list[str]:

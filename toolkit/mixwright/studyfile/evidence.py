@@ -12,7 +12,15 @@ from ..arrays import Ints
 from ..stats.collinearity import ROUNDED, total_spread
 from ..stats.groups import alike
 from ..stats.leaks import MOST_SETTINGS, is_many_valued
-from ..study.samples import FEWEST_GROUPS, MOST_SPECIMENS, determines, fingerprints, is_replicated, patterns, stand_together
+from ..study.samples import (
+    FEWEST_GROUPS,
+    MOST_SPECIMENS,
+    determines,
+    fingerprints,
+    is_replicated,
+    patterns,
+    stand_together,
+)
 
 _FEWEST_RUNS = 4  # The smallest designed experiment: two factors at two levels.
 _RESPONDS = 0.8  # An R² that settings, even those adjusted to each other, seldom reach.
@@ -38,10 +46,12 @@ def varying_between_replicates(table: pd.DataFrame) -> list[str]:
     sizes = np.bincount(runs)
     if not fresh or len(sizes) < _FEWEST_RUNS or not is_replicated(len(table), len(sizes)):
         return []
-    if sizes.mean() <= MOST_SPECIMENS and len(sizes) >= FEWEST_GROUPS and stand_together(runs):
+    # Sorting a table brings a few equal rows together too, but not for most of its settings.
+    planned = sizes.mean() <= MOST_SPECIMENS and np.median(sizes) >= 2 and stand_together(runs)
+    if planned and len(sizes) >= FEWEST_GROUPS:
         return found
     # With less to go by, they must also stand where labs put results, after all of the settings.
-    even = sizes.mean() <= MOST_SPECIMENS and _is_even(sizes) and stand_together(runs)
+    even = planned and _is_even(sizes)
     return _after(table, found, list(settings)) if even or _recur_as_wholes(settings) else []
 
 
@@ -74,17 +84,24 @@ def responding(table: pd.DataFrame) -> list[str]:
 def _follows(values: pd.Series, before: pd.DataFrame) -> bool:
     """By the adjusted R² of a curve in each column. The ingredient that fills up a mix does not count."""
     rows = pd.concat([before, values], axis=1).dropna().drop_duplicates().index[:_ROWS]
-    y, numbers = values[rows].to_numpy(), before.loc[rows].select_dtypes("number")
+    if len(rows) < 2 * FEWEST_GROUPS:
+        return False
+    y, numbers = _tamed(values[rows]).to_numpy(), before.loc[rows].select_dtypes("number").apply(_tamed)
     x = ((numbers - numbers.mean()) / numbers.std()).fillna(0).to_numpy()
     levels = [pd.get_dummies(before.loc[rows, name]) for name in before if name not in numbers]
     terms = np.column_stack([np.ones(len(y)), x, x**2, *levels]).astype(float)
-    if len(y) < max(2 * terms.shape[1], 2 * FEWEST_GROUPS) or not np.ptp(y):
+    if len(y) < 2 * terms.shape[1] or not np.ptp(y):
         return False
     solution, _, rank, _ = np.linalg.lstsq(terms, y)
     unexplained = ((y - terms @ solution) ** 2).sum() / (len(y) - rank) / y.var(ddof=1)
     slopes = np.linalg.lstsq(terms[:, : 1 + x.shape[1]], y / y.std())[0][1:]
     fills_up = (slopes < -_NEGLIGIBLE).any() and not (slopes > _NEGLIGIBLE).any()
     return bool(unexplained < 1 - _RESPONDS and not fills_up)
+
+
+def _tamed(values: pd.Series) -> pd.Series:
+    """Without its extremes, since a single row of codes such as 9999 would make any fit perfect."""
+    return values.clip(values.quantile(0.02, "higher"), values.quantile(0.98, "lower"))
 
 
 def _many_valued(table: pd.DataFrame) -> list[str]:

@@ -284,18 +284,26 @@ def leaking_columns(reading: RawTable, factors: list[str], responses: list[str])
     numbers = reading.frame[factors].select_dtypes("number")
     found: dict[str, str] = {}
     for response in responses:
-        target = reading.frame[response]
-        found |= dict.fromkeys(copies(target, numbers), f'it is "{response}" on another scale')
-        # Another response may be a part of it too, as a load is of a strength.
-        known = pd.concat([numbers, reading.frame[responses].drop(columns=response)], axis=1)
-        for pool in (numbers, known) if len(responses) > 1 else (numbers,):
-            members = made_from(target, pool.drop(columns=list(found)))
-            # Of two, one is often a setting by which the other was divided, as in a yield per dose.
-            fewest = min(members, key=lambda name: pool[name].nunique(), default=None)
-            spared = (
-                fewest if len(members) == 2 and pool[fewest].nunique() < 0.9 * pool[fewest].count() else None
+        target, others = reading.frame[response], reading.frame[responses].drop(columns=response)
+        same = copies(target, numbers)
+        # The first of the settings may give one response, such as a cost. The other responses still need it.
+        if same == factors[:1] and len(responses) > 1:
+            continue
+        found |= dict.fromkeys(same, f'it is "{response}" on another scale')
+        rest = numbers.drop(columns=list(found))
+        members = made_from(target, rest) or (made_from(target, rest.join(others)) if others.size else [])
+        if set(members) != set(factors):
+            found |= dict.fromkeys(
+                _results_among(members, rest), f'"{response}" can be computed from {quoted(members)}'
             )
-            for name in (each for each in members if each in numbers and each != spared):
-                if is_many_valued(numbers[name]) and set(members) != set(factors):
-                    found[name] = f'"{response}" can be computed from {quoted(members)}'
     return found
+
+
+def _results_among(members: list[str], factors: pd.DataFrame) -> list[str]:
+    """Of two, one is often a setting by which the other was divided, as in a yield per dose."""
+    own = [name for name in members if name in factors]
+    if len(members) == 2 and own:
+        fewest = min(own, key=lambda name: factors[name].nunique())
+        if len(own) == 1 or factors[fewest].nunique() < 0.9 * factors[fewest].count():
+            own.remove(fewest)
+    return [name for name in own if is_many_valued(factors[name])]
