@@ -84,3 +84,11 @@ def test_no_file_is_replaced_or_written_in_a_strange_format(study, name, message
 def test_the_id_gives_way_to_a_factor_of_its_name():
     runs = mw.plan(factors={"run": {"min": 1, "max": 9}}, responses="y", progress=False)
     assert isinstance(runs, pd.DataFrame) and list(runs) == ["Run id", "run", "y"]
+
+
+def test_a_study_that_init_starts_is_planned_once_it_has_bounds(tmp_path):
+    study = mw.init(factors=["Water"], responses=["Strength"], folder=tmp_path)
+    with pytest.raises(mw.MixwrightError, match="Water needs both min and max"):
+        mw.plan(study)
+    runs = mw.plan(study, factors={"Water": {"min": 150, "max": 200}}, progress=False)
+    assert set(runs.Water) == {150, 175, 200}

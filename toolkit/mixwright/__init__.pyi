@@ -17,5 +17,6 @@ from .stats import correlations as correlations
 from .stats import describe as describe
 from .stats import metrics as metrics
 from .stats import pca as pca
+from .studyfile.init import init as init
 
 __version__: str
