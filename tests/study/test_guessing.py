@@ -106,6 +106,12 @@ def test_columns_that_take_a_few_patterns_are_one_material(rng):
     assert dataset.spec.factors["Gradation"].columns == names
 
 
+def test_a_dose_given_again_in_other_units_is_no_factor(rng):
+    frame = scattered(rng, 40)
+    frame.insert(2, "per a", 1400 * frame["b"] / frame["a"] * rng.choice([1, 1.02], 40))
+    assert list(found(frame, rng).factors) == list("abc")
+
+
 def test_a_material_that_has_a_name_goes_by_it(rng):
     frame = grid(Binder=["SK70", "ES90", "SBS"], Content=[4, 5, 6, 7])
     frame["Penetration"] = frame["Binder"].map({"SK70": 68, "ES90": 87, "SBS": 55})

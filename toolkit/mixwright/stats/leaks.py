@@ -16,6 +16,7 @@ from .collinearity import FEWEST_VALUES, ROUNDED, as_total, independent, line_r2
 
 _ROWS = 500
 _COPY = 1e-5  # The share of variance that a copy, rounded to three digits or so, leaves unexplained.
+_NEAR = 1e-3  # That which a factor leaves if it is only a restatement of others.
 _COARSE = 0.02  # Where rounding leaves more than this share, almost any relation would fit.
 _SOUND = 0.9  # The share of rows that must keep a relation, since real tables have typos.
 _SLACK = 1.25  # How far the residuals of a few rows may exceed the SD that rounding gives.
@@ -66,10 +67,11 @@ def made_from(target: pd.Series, others: pd.DataFrame) -> list[str]:
 
 
 def product_of(target: pd.Series, others: pd.DataFrame) -> list[str]:
-    """The columns whose product of powers, such as a ratio, is `target`, or none."""
+    """The columns whose product of powers, such as a ratio, is `target` or nearly so, or none."""
     y, X = _arrays(target, others)
     with np.errstate(all="ignore"):
-        return next((list(others.columns[form.members]) for form in _products(y, X) if form.gives(y)), [])
+        forms = (form for form in _products(y, X) if form.gives(y) or form.nearly_gives(y))
+        return next((list(others.columns[form.members]) for form in forms), [])
 
 
 def parts_of(target: pd.Series, others: pd.DataFrame) -> list[str]:
@@ -116,6 +118,14 @@ class _Form(NamedTuple):
         sound = _smallest(left / error**2)
         return bool(
             np.mean((left / error**2)[sound]) < _SLACK**2 and left[sound].mean() < _COARSE * y[sound].var()
+        )
+
+    def nearly_gives(self, y: Floats) -> bool:
+        """A dose in other units is no new factor, although its conversion may vary a little with a density."""
+        return (
+            len(self.members) > 1
+            and len(np.unique(y)) >= FEWEST_VALUES
+            and line_r2(self.values, y) > 1 - _NEAR
         )
 
 
