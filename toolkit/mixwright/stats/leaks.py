@@ -17,6 +17,7 @@ from .collinearity import FEWEST_VALUES, ROUNDED, as_total, independent, line_r2
 _ROWS = 500
 _COPY = 1e-5  # The share of variance that a copy, rounded to three digits or so, leaves unexplained.
 _NEAR = 1e-3  # That which a factor leaves if it is only a restatement of others.
+_SAME_ORDER = 0.98  # The least rank correlation of columns that differ by rounding and its ties.
 _COARSE = 0.02  # Where rounding leaves more than this share, almost any relation would fit.
 _SOUND = 0.9  # The share of rows that must keep a relation, since real tables have typos.
 _SLACK = 1.25  # How far the residuals of a few rows may exceed the SD that rounding gives.
@@ -52,10 +53,14 @@ def copies(target: pd.Series, others: pd.DataFrame) -> list[str]:
 
 def _is_copy(x: Floats, y: Floats) -> bool:
     logged = [(np.log(a), b) for a, b in ((x, y), (y, x)) if np.nanmin(a) > 0]
-    if max(line_r2(a, b) for a, b in [(x, y), *logged]) <= 1 - _COPY:
+    return any(_in_line(a, b, _COPY) for a, b in [(x, y), *logged])
+
+
+def _in_line(x: Floats, y: Floats, unexplained: float) -> bool:
+    """One row of a code such as 9999 puts any two columns on a line, so their ranks must agree too."""
+    if line_r2(x, y) <= 1 - unexplained:
         return False
-    # One row of a code such as 9999 puts any two columns on a line, but not their ranks.
-    return bool(pd.DataFrame({"x": x, "y": y}).dropna().rank().corr().abs().iloc[0, 1] > _SOUND)
+    return bool(pd.DataFrame({"x": x, "y": y}).dropna().rank().corr().abs().iloc[0, 1] > _SAME_ORDER)
 
 
 def made_from(target: pd.Series, others: pd.DataFrame) -> list[str]:
@@ -121,11 +126,9 @@ class _Form(NamedTuple):
         )
 
     def nearly_gives(self, y: Floats) -> bool:
-        """A dose in other units is no new factor, although its conversion may vary a little with a density."""
+        """A dose in other units is no new factor, even if its conversion varies with a density."""
         return (
-            len(self.members) > 1
-            and len(np.unique(y)) >= FEWEST_VALUES
-            and line_r2(self.values, y) > 1 - _NEAR
+            len(self.members) > 1 and len(np.unique(y)) >= FEWEST_VALUES and _in_line(self.values, y, _NEAR)
         )
 
 
