@@ -1,7 +1,8 @@
 """Data frames in and out: the checks on a user's table, and the columns of our own."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -81,6 +82,24 @@ def matching(frame: pd.DataFrame, **values: object) -> pd.DataFrame:
 def interval_columns(name: str) -> tuple[str, str]:
     """The columns that hold the two ends of a prediction's interval."""
     return f"{name} low", f"{name} high"
+
+
+def change_column(name: str) -> str:
+    return f"{name} change"
+
+
+def row_names(frame: pd.DataFrame, factors: Collection[str]) -> list[str]:
+    """The rows' own names: an index of words, else a leading column that tells them apart, else a count."""
+    leading = [frame[name] for name in takewhile(lambda name: name not in factors, frame.columns)]
+    texts = [
+        column for name, column in frame.items() if name not in factors and column.dtype.kind not in "iufb"
+    ]
+    own = [] if pd.api.types.is_numeric_dtype(frame.index) else [frame.index.to_series()]
+    names = next(
+        (each for each in (*own, *leading, *texts) if each.is_unique and each.notna().all()),
+        range(1, len(frame) + 1),
+    )
+    return [str(name).removesuffix(".0") for name in names]
 
 
 def floats(*names: str) -> Columns:

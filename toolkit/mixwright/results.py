@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 
 from . import __version__, cache
-from .errors import MixwrightError
-from .frames import StageResult
+from .errors import MixwrightError, unknown
+from .frames import StageResult, change_column, row_names
 from .models.fitted import FittedModel, Predictor
 from .models.surrogate import Part, UserForm
+from .space.rules import Rules
 from .stages import STAGES
 from .storage.folder import Contents, read_contents
 from .storage.swap import readable
@@ -96,15 +97,33 @@ class Results:
         return self.stage("design")
 
     def predict(
-        self, new: Rows, model: str | None = None, estimators: Mapping[str, Any] | None = None, **reading: Any
+        self,
+        new: Rows | Mapping[str, Any],
+        model: str | None = None,
+        estimators: Mapping[str, Any] | None = None,
+        relative_to: str | int | None = None,
+        **reading: Any,
     ) -> pd.DataFrame:
-        """The rows of `new`, then each response with its `low` and `high`, and `extrapolated`.
+        """The rows of `new`, then each response with its `low` and `high`, `extrapolated`, and the formulas.
 
-        `model` picks another of the compared models. A loaded folder does not hold estimators of your own:
-        pass them by name in `estimators`, and they are refitted to the stored rows. `reading` are the
-        keywords of `mixwright.read`, such as `sheet`.
+        `relative_to` names one of the rows, and adds each one's `change` from it. `model` picks another of
+        the compared models. A loaded folder does not hold estimators of your own: pass them by name in
+        `estimators`, and they are refitted to the stored rows. `reading` are the keywords of
+        `mixwright.read`, such as `sheet`.
         """
-        return predict_rows(self.dataset, self._predictor(model, estimators), new, **reading)
+        if isinstance(new, Mapping):
+            new = pd.DataFrame(new if any(map(np.ndim, new.values())) else [new])
+        predictor = self._predictor(model, estimators)
+        table = predict_rows(self.dataset, predictor, new, **reading)
+        if relative_to is None:
+            return table
+        if str(relative_to) not in (names := row_names(table, self.dataset.spec.factors)):
+            raise unknown("row in relative_to:", relative_to, names)
+        values = table.filter([*predictor.models, *self.dataset.spec.formulas])
+        return pd.concat(
+            [table, (values - values.iloc[names.index(str(relative_to))]).rename(columns=change_column)],
+            axis=1,
+        )
 
     def confirm(
         self,
@@ -183,7 +202,13 @@ def predict_rows(
     if len(gaps := np.argwhere(np.isnan(X))):
         row, name = gaps[0, 0] + 1, dataset.schema.names[gaps[0, 1]]
         raise MixwrightError(f'"{name}" is missing in data row {row}. A prediction needs every factor.')
-    predicted = predictor.table(X)
+    predicted, rules = predictor.table(X), Rules.of(dataset.spec, dataset.schema)
+    columns = dict(zip(dataset.schema.names, X.T, strict=True)) | {
+        name: predicted[name].to_numpy() for name in predictor.models
+    }
+    predicted = predicted.assign(
+        **{name: own for name, own in rules.with_formulas(columns).items() if name in rules.formulas}
+    )
     taken = {*rows.columns, *predicted.columns}
     rows = rows.rename(
         columns={name: kept for name in predictor.models if (kept := f"{name} measured") not in taken}

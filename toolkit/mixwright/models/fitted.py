@@ -88,11 +88,11 @@ class FittedModel:
 
     def with_interval(self, X: Floats, coverage: float) -> Floats:
         """(3, n): the prediction, and the ends of the interval that holds this share of new batches."""
-        return self._quantiles(X, np.array([[0.5], [(1 - coverage) / 2], [(1 + coverage) / 2]]))
+        return self.quantiles(X, np.array([[0.5], [(1 - coverage) / 2], [(1 + coverage) / 2]]))
 
     def draws(self, X: Floats, count: int, rng: np.random.Generator) -> Floats:
         """(count, n): what new batches might measure."""
-        return self._quantiles(X, rng.random((count, len(X))))
+        return self.quantiles(X, rng.random((count, len(X))))
 
     def chance(self, X: Floats, low: float = -math.inf, high: float = math.inf) -> Floats:
         """That one new batch measures from `low` to `high`."""
@@ -109,7 +109,8 @@ class FittedModel:
         members = [self.scale.response(member.predict(X)[:, 0]) for member in self.members]
         return np.std(members, axis=0, ddof=1) if len(members) > 1 else np.full(len(X), np.nan)
 
-    def _quantiles(self, X: Floats, shares: Floats) -> Floats:
+    def quantiles(self, X: Floats, shares: Floats) -> Floats:
+        """(k, n): the values that these `shares` (k, 1) of new batches stay under."""
         return self.scale.response(self.band.quantile(shares, *self._centre_and_variance(X)))
 
     def _centre_and_variance(self, X: Floats) -> tuple[Floats, Floats]:
@@ -136,7 +137,8 @@ class Predictor:
                     strict=True,
                 )
             )
-        outside = [model.region.extrapolated(X) for model in self.models.values()]
+        regions = {model.region.X.tobytes(): model.region for model in self.models.values()}
+        outside = [region.extrapolated(X) for region in regions.values()]
         return pd.DataFrame({**columns, "extrapolated": np.any(outside, axis=0)})
 
 

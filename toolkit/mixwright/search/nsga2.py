@@ -45,10 +45,14 @@ class Points:
 
 @dataclass(frozen=True)
 class SearchRun:
-    """`history` has the objectives of each generation's allowed members. `closest` is the least violating."""
+    """`history` has the objectives of each generation's allowed members. `closest` is the least violating.
+
+    `allowed` has every allowed recipe that was evaluated.
+    """
 
     front: Points
     closest: Points
+    allowed: Points
     history: list[Floats]
     evaluated: int
     settled: bool
@@ -67,18 +71,22 @@ def search(
     found = [evaluate(_unseen(space.recipes(start), seen, len(start)))]
     population, crowding = _survivors(found[0], plan.population, rng)
     history, settled = [population.F[population.violation == 0]], plan.exhaustive
-    checkpoint = found[0].front().F, population.violation[0]
+    best, merged = found[0].front(), 1
+    checkpoint = best.F, population.violation[0]
     while len(history) < plan.generations and not settled:
         if len(children := _children(population, crowding, space, plan, seen, rng)):
             found.append(evaluate(children))
             population, crowding = _survivors(Points.joined(population, found[-1]), plan.population, rng)
         history.append(population.F[population.violation == 0])
         if plan.patience and (len(history) - 1) % plan.patience == 0:
-            found = [Points.joined(*found).front()]
-            earlier, checkpoint = checkpoint, (found[0].F, population.violation[0])
+            best = Points.joined(best, *found[merged:]).front()
+            earlier, checkpoint, merged = checkpoint, (best.F, population.violation[0]), len(found)
             settled = _stalled(earlier, checkpoint, plan.tolerance)
-    front = (population if plan.keep == "final" else Points.joined(*found)).front()
-    return SearchRun(front, population[np.array([0])], history, len(seen), settled)
+    front = (population if plan.keep == "final" else Points.joined(best, *found[merged:])).front()
+    every = Points.joined(*found)
+    return SearchRun(
+        front, population[np.array([0])], every[every.violation == 0], history, len(seen), settled
+    )
 
 
 def _evaluated(space: Space, objective: Objective, goals: int, X: Floats) -> Points:

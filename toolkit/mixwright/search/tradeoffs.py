@@ -17,7 +17,7 @@ from . import CHANGES, RANGES, TRADEOFFS, fronts
 
 Limits = Mapping[str, tuple[float | None, float | None]]
 
-BALANCED, BASELINE, NO_ROLE = "balanced", "baseline", "front"
+BALANCED, BASELINE, NO_ROLE, RUNNER_UP = "balanced", "baseline", "front", "runner-up"
 
 
 @dataclass(frozen=True)

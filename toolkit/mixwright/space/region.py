@@ -1,165 +1,216 @@
-"""Where the data can speak: inside the studied ranges and near the studied combinations."""
+"""The studied region: every blend of real runs, and so every total, ratio and linear bound that they keep."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 
 import numpy as np
+import scipy  # It loads each of its parts on first use, and scipy.optimize is slow to load.
 
 from ..arrays import Bools, Floats, Ints
-from ..stats.collinearity import total_spread, weak_directions
+from ..stats.groups import is_designed, joined, settings_of
 
-_NOISE = 1e-9
-_ALWAYS_CLOSE = 0.25  # A step of a five-level design, in shares of a range.
-_THINNEST = 0.01  # In standard deviations of the factors: room for a mixture that was written to 3 decimals.
-
-
-@dataclass(frozen=True)
-class Slabs:
-    """The rows x with low <= weights @ x <= high, for `weights` (k, p)."""
-
-    weights: Floats
-    low: Floats
-    high: Floats
+FLAGGED = 0.05  # The share of new runs from the same campaign that the flag is set to mark.
+# In shares of the factors' ranges. Less is about how well a lab sets a factor; 1 is an unstudied combination.
+LEAST_REACH, MOST_REACH = 0.05, 0.9
+TIED = 0.01  # A level is tied to its settings if a random assignment would hardly ever confine it so.
+MOST_CORNERS = 400  # Of a hull. Its outermost runs span nearly all of it.
+MOST_HELD_OUT = 200
+_FIRM = 1e3  # The weight that makes a blend's shares add up to 1.
+_PINNED = 30.0  # That of a factor which must not move.
 
 
 @dataclass(frozen=True)
 class Region:
-    """The region around the studied rows `X` (n, p), in factor codes. `counts` is Schema.counts.
+    """Of the studied rows `X` (n, p), in factor codes. `counts` is Schema.counts.
 
-    A row is inside if its levels were studied, its numbers are within their studied ranges, it is within
-    the studied range of each `thin` combination of factors, and a studied row is within `reach` of it.
+    Distances count a number by its share of the studied range. The region is the convex hull of the rows,
+    with three amendments. A factor that was crossed with every other, as in a factorial or an orthogonal
+    array, is free within its range. A category that the data tie to other settings has a hull for each level.
+    Two ingredients that never met are not combined. Each breach of the last two counts as 1.
     """
 
     X: Floats
     counts: tuple[int, ...]
+    groups: Ints | None = None
+
+    def distance(self, X: Floats) -> Floats:
+        """0 inside the region."""
+        Z, distances = self._scaled(X), np.zeros(len(X))
+        for rows, corners in self._by_cell(X):
+            points = Z[rows][:, self._blended]
+            distances[rows] = (
+                1 if corners is None else np.linalg.norm(_onto(corners, points) - points, axis=1)
+            )
+        beyond = np.linalg.norm((Z - Z.clip(0, 1))[:, self._numeric & ~self._blended], axis=1)
+        strange = sum(~np.isin(X[:, j], self.X[:, j]) for j in np.flatnonzero(~self._numeric))
+        unmet = sum((X[:, a] > 0) & (X[:, b] > 0) for a, b in self._never_met)
+        distances = np.hypot(distances, beyond) + strange + unmet
+        # A hull of the outermost runs only may leave a few others just outside.
+        return np.minimum(distances, self.nearest(X)[0] + unmet) if len(self.X) > MOST_CORNERS else distances
+
+    def extrapolated(self, X: Floats) -> Bools:
+        return self.distance(X) > self.reach
+
+    def has_levels(self, row: Floats) -> bool:
+        """Whether any part of the region has this row's levels."""
+        studied = (row[~self._numeric] == self.X[:, ~self._numeric]).any(axis=0).all()
+        return bool(studied) and tuple(row[self._tied].tolist()) in self._corners
+
+    @cached_property
+    def reach(self) -> float:
+        """The distance past which a row is flagged: how far outside the others the studied groups lie.
+
+        A design has no such stragglers. Its region is what was planned.
+        """
+        if is_designed(self.X, self._numeric):
+            return LEAST_REACH
+        settings, Z = settings_of(self.X), self._scaled(self.X)[:, self._blended]
+        groups = (
+            settings
+            if self.groups is None
+            else joined(settings, np.unique(self.groups, return_inverse=True)[1])
+        )
+        cells, distances = settings_of(self.X * self._tied), []
+        for row in np.random.default_rng(0).permutation(len(Z))[:MOST_HELD_OUT]:
+            others = Z[self._outermost & (cells == cells[row]) & (groups != groups[row])]
+            distances.append(np.linalg.norm(_onto(others, Z[[row]]) - Z[row]) if len(others) else 1.0)
+        return float(np.clip(np.quantile(distances, 1 - FLAGGED, method="higher"), LEAST_REACH, MOST_REACH))
+
+    def drawn_in(self, X: Floats, pinned: Bools) -> Floats:
+        """Each row moved to the nearest blend of studied rows with its levels. What is `pinned` stays."""
+        Z, weights = self._unmixed(self._scaled(X)), np.where(pinned, _PINNED, 1)[self._blended]
+        for rows, corners in self._by_cell(X):
+            if corners is not None:
+                cells = np.ix_(rows, self._blended)
+                Z[cells] = _onto(corners * weights, Z[cells] * weights) / weights
+        return np.where(self._blended, self._low + self._unmixed(Z) * self.span, X)
 
     def nearest(self, X: Floats) -> tuple[Floats, Ints]:
         """The distance to the nearest studied row, and its position.
 
-        A number counts by its share of the studied range, and another level of a category counts as 1.
+        Another level of a category counts as 1.
         """
-        points, (studied, positions) = self._scaled(X), self._distinct
-        found = np.concatenate([block.argmin(axis=1) for block in self._remoteness(points)])
-        return np.linalg.norm(points - studied[found], axis=1), positions[found]
-
-    def extrapolated(self, X: Floats) -> Bools:
-        return ~(self.excess(X, self.reach) == 0)
-
-    def excess(self, X: Floats, reach: float) -> Floats:
-        """How far each row is outside, in shares of the studied ranges: 0 inside, NaN for a missing value."""
-        low, high = self._ranges
-        along = X @ self.thin.weights.T
-        gaps = [
-            np.maximum(low - X, X - high) / self._span,
-            np.maximum(self.thin.low - along, along - self.thin.high),
-            self.nearest(X)[0][:, None] - reach,
-            *(~np.isin(X[:, [j]], levels) for j, levels in self._levels.items()),
-        ]
-        return np.maximum(np.hstack(gaps) - _NOISE, 0).sum(axis=1)
-
-    @cached_property
-    def reach(self) -> float:
-        """How far from every studied row a row may be before it counts as extrapolated."""
-        return self._spacing(0.98)  # So that one new row in fifty from the same campaign is flagged.
-
-    @cached_property
-    def close(self) -> float:
-        """A shorter reach for a search, which would otherwise end at the very limit of what is accepted."""
-        # The loneliest quarter of the rows are no evidence that their surroundings were studied.
-        return max(self._spacing(0.75), min(self.reach, _ALWAYS_CLOSE))
-
-    def _spacing(self, share: float) -> float:
-        """The distance within which a `share` of the studied rows have company.
-
-        It is at least the half diagonal of the widest gaps, which covers each cell of a factorial design.
-        """
-        gaps = np.diff(np.sort(self.X, axis=0), axis=0).max(axis=0, initial=0) / self._span
-        usual = np.quantile(self._company, share, method="lower")
-        return float(max(usual, np.linalg.norm(gaps[self._varying]) / 2))
-
-    @cached_property
-    def _company(self) -> Floats:
-        """For up to 1,000 studied rows, the distance that takes in two others, as one is often a repeat.
-
-        With three numbers or more it also takes in a row that differs in more than one of them: the same
-        mix at another age says nothing of how far apart the mixes are.
-        """
-        studied = self._distinct[0]
-        points, last = studied[:: -(-len(studied) // 1000)], min(12, len(studied) - 1)
-        near = np.vstack([block.argpartition(last)[:, : last + 1] for block in self._remoteness(points)])
-        offsets = studied[near] - points[:, None]
-        distances = np.linalg.norm(offsets, axis=2)
-        unlike = (np.count_nonzero(offsets, axis=2) > 1) & (self._varying.sum() > 2)
-        other = np.nan_to_num(np.where(unlike, distances, np.inf).min(axis=1), posinf=0)
-        return np.maximum(np.sort(distances)[:, min(2, last)], other)
-
-    @cached_property
-    def thin(self) -> Slabs:
-        """The combinations of factors that the data hardly vary, such as a total mass, with their ranges."""
-        weights = np.unique(np.reshape(list(self._thin_directions()), (-1, len(self.counts))), axis=0)
-        weights /= np.linalg.norm(weights * self._span, axis=1, keepdims=True)
-        along = self.X @ weights.T
-        low, high = along.min(axis=0), along.max(axis=0)
-        spare = np.maximum(
-            _THINNEST * np.linalg.norm(weights * self.X.std(axis=0), axis=1) - (high - low) / 2, 0
+        points, studied = self._with_levels(X), self._studied
+        step = max(16, 200_000 // len(studied))  # A matrix product stays quick with many factors.
+        blocks = (
+            (studied**2).sum(axis=1) - 2 * points[k : k + step] @ studied.T
+            for k in range(0, len(X) or 1, step)
         )
-        return Slabs(weights, low - spare, high + spare)
-
-    def _thin_directions(self) -> Iterator[Floats]:
-        varying, rows = self._varying, self.X[self._distinct[1]]
-        if varying.sum() < 2:
-            return
-        spread = rows.std(axis=0)
-        # Half of the least variance that independent factors show by chance (Marchenko and Pastur's edge).
-        limit = max(0.5 * max(0, 1 - np.sqrt(varying.sum() / len(rows))) ** 2, _NOISE)
-        for vector in weak_directions(rows[:, varying], limit):
-            loadings = np.zeros(len(varying))
-            loadings[varying] = vector * np.sign(vector.sum() or 1)
-            yield loadings / np.where(varying, spread, 1)
-            # Ingredients that fill a volume also have a narrow plain total, which is what a reader checks.
-            for parts in (loadings > 0.1, varying):
-                if total_spread(rows[:, parts]) < 0.5:
-                    yield parts.astype(float)
+        found = np.concatenate([block.argmin(axis=1) for block in blocks])
+        return np.linalg.norm(points - studied[found], axis=1), found
 
     @cached_property
-    def _ranges(self) -> tuple[Floats, Floats]:
-        return self.X.min(axis=0), self.X.max(axis=0)
+    def span(self) -> Floats:
+        return np.where(np.ptp(self.X, axis=0) > 0, np.ptp(self.X, axis=0), 1.0)
 
     @cached_property
-    def _span(self) -> Floats:
-        low, high = self._ranges
-        return np.where(high > low, high - low, 1.0)
+    def _low(self) -> Floats:
+        return self.X.min(axis=0)
 
     @cached_property
-    def _varying(self) -> Bools:
-        return (np.array(self.counts) == 0) & (self._ranges[1] > self._ranges[0])
+    def _numeric(self) -> Bools:
+        return np.array(self.counts) == 0
 
     @cached_property
-    def _levels(self) -> dict[int, Floats]:
-        return {j: np.unique(self.X[:, j]) for j, count in enumerate(self.counts) if count}
-
-    @cached_property
-    def _distinct(self) -> tuple[Floats, Ints]:
-        """The scaled studied rows without repeats, and where each first occurs."""
-        positions = np.sort(np.unique(self.X, axis=0, return_index=True)[1])
-        return self._scaled(self.X[positions]), positions
-
-    @cached_property
-    def _products(self) -> Floats:
-        studied = self._distinct[0]
-        return np.vstack([-2 * studied.T, (studied**2).sum(axis=1)])
+    def _studied(self) -> Floats:
+        return self._with_levels(self.X)
 
     def _scaled(self, X: Floats) -> Floats:
-        numbers = ((X - self._ranges[0]) / self._span)[:, np.array(self.counts) == 0]
-        levels = [(X[:, [j]] == np.arange(self.counts[j])) / np.sqrt(2) for j in self._levels]
-        return np.hstack([numbers, *levels])
+        return (X - self._low) / self.span
 
-    def _remoteness(self, points: Floats) -> Iterator[Floats]:
-        """Blocks of squared distances to the studied rows, less each point's own squared length.
+    def _with_levels(self, X: Floats) -> Floats:
+        levels = [(X[:, [j]] == np.arange(count)) / np.sqrt(2) for j, count in enumerate(self.counts)]
+        return np.hstack([self._scaled(X)[:, self._numeric], *levels])
 
-        A matrix product stays quick with many factors, where a k-d tree does not.
-        """
-        padded = np.column_stack([points, np.ones(len(points))])
-        step = max(16, 200_000 // self._products.shape[1])
-        return (padded[start : start + step] @ self._products for start in range(0, len(points) or 1, step))
+    @cached_property
+    def _crossed(self) -> Bools:
+        """Whether each end or level of a factor was run with each end or level of every other."""
+        ends = [
+            (x[:, None] == (np.unique(x) if count else np.unique([x.min(), x.max()]))) * 1.0
+            for x, count in zip(self.X.T, self.counts, strict=True)
+        ]
+        owners, marks = np.repeat(range(len(ends)), [own.shape[1] for own in ends]), np.hstack(ends)
+        missed = (marks.T @ marks == 0) & (owners[:, None] != owners)
+        return np.bincount(owners, missed.any(axis=1)) == 0
+
+    @cached_property
+    def _blended(self) -> Bools:
+        return self._numeric & ~self._crossed
+
+    @cached_property
+    def _tied(self) -> Bools:
+        """The categories whose levels were each run at their own settings."""
+        rows = np.unique(self.X, axis=0)
+        return np.array(
+            [
+                bool(count) and not free and _is_confined(rows, j, self._numeric)
+                for j, (count, free) in enumerate(zip(self.counts, self._crossed, strict=True))
+            ]
+        )
+
+    @cached_property
+    def _never_met(self) -> list[tuple[int, int]]:
+        """Pairs of ingredients, which are numbers that some runs go without."""
+        used = self.X > 0
+        ingredients = np.flatnonzero(self._numeric & (self._low == 0) & used.any(axis=0)).tolist()
+        return [(a, b) for a, b in combinations(ingredients, 2) if not (used[:, a] & used[:, b]).any()]
+
+    def _unmixed(self, Z: Floats) -> Floats:
+        """Of two ingredients that never met, the lesser is left out."""
+        for a, b in self._never_met:
+            Z[np.arange(len(Z)), np.where(Z[:, a] < Z[:, b], a, b)] = 0
+        return Z
+
+    @cached_property
+    def _outermost(self) -> Bools:
+        """The rows that span the hulls: each distinct one or, of too many, those most often extreme."""
+        Z, cells = self._scaled(self.X)[:, self._blended], settings_of(self.X * self._tied)
+        kept = np.isin(
+            np.arange(len(Z)), np.unique(np.column_stack([cells, Z]), axis=0, return_index=True)[1]
+        )
+        directions = np.random.default_rng(0).normal(size=(5 * MOST_CORNERS, Z.shape[1]))
+        for cell in np.flatnonzero(np.bincount(cells, kept) > MOST_CORNERS):
+            rows = np.flatnonzero(kept & (cells == cell))
+            own = Z[rows]
+            wins = np.bincount([np.argmax(own @ each) for each in directions], minlength=len(rows))
+            wins[[*own.argmin(axis=0), *own.argmax(axis=0)]] = len(directions)
+            kept[rows[np.argsort(-wins, kind="stable")[MOST_CORNERS:]]] = False
+        return kept
+
+    @cached_property
+    def _corners(self) -> dict[tuple[float, ...], Floats]:
+        X = self.X[self._outermost]
+        levels, Z = X[:, self._tied], self._scaled(X)[:, self._blended]
+        return {cell: Z[(levels == cell).all(axis=1)] for cell in set(map(tuple, levels.tolist()))}
+
+    def _by_cell(self, X: Floats) -> Iterator[tuple[Bools, Floats | None]]:
+        """The rows with each combination of tied levels, and the corners of its hull if it was studied."""
+        levels = X[:, self._tied]
+        for cell in set(map(tuple, levels.tolist())):
+            yield (levels == cell).all(axis=1), self._corners.get(cell)
+
+
+def _is_confined(rows: Floats, j: int, numeric: Bools) -> bool:
+    """Whether some level of category j keeps to part of another factor's range or levels, beyond chance."""
+    chances = []
+    for own in (rows[:, j] == level for level in np.unique(rows[:, j])):
+        for k, x in enumerate(rows.T):
+            within = (x >= x[own].min()) & (x <= x[own].max()) if numeric[k] else np.isin(x, x[own])
+            # The level's own rows set the ends, so only the others could have fallen outside.
+            free = own.sum() - (min(2, len(np.unique(x[own]))) if numeric[k] else len(np.unique(x[own])))
+            chances.append(1.0 if k == j else own.sum() * within.mean() ** free)
+    return bool(min(chances) * len(chances) < TIED)
+
+
+def _onto(corners: Floats, points: Floats) -> Floats:
+    """The nearest blend of `corners` (m, d) to each of `points` (n, d), by non-negative least squares."""
+    if not corners.shape[1]:
+        return points
+    matrix = np.vstack([corners.T, np.full(len(corners), _FIRM)])
+    targets = np.column_stack([points, np.full(len(points), _FIRM)])
+    shares = np.array(
+        [scipy.optimize.nnls(matrix, target, maxiter=50 * len(corners))[0] for target in targets]
+    )
+    return shares @ corners / shares.sum(axis=1, keepdims=True)

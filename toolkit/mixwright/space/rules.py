@@ -161,7 +161,7 @@ def penalty_of(constraint: Constraint, studied: dict[str, Floats]) -> Penalty:
     size = float(np.median(sides[sides > 0])) if (sides > 0).any() else 1.0
     excess = constraint.excess.evaluate(columns)
     spread = float(np.ptp(excess[np.isfinite(excess)])) if np.isfinite(excess).any() else 0.0
-    slack = size * (1e-6 if constraint.relation == "=" else 1e-13)
+    slack = size * (5e-5 if constraint.relation == "=" else 1e-13)
     return Penalty(constraint, max(spread, 0.01 * size), slack)
 
 

@@ -14,13 +14,23 @@ from ..study.dataset import Dataset
 from ..study.spec import Spec, schema_of
 from ..text import decimals_of
 from .formula import Constraint, Expression
-from .region import Region, Slabs
+from .region import Region
 from .rules import Penalty, Rules, as_constraint, penalty_of, violations
 from .values import AllowedValues, allowed_values
 
 FEW = 12  # Choices. With more, a polynomial mutation usually reaches the next one.
 
-MOST_EXTRA_DECIMALS = 6
+MOST_EXTRA_DECIMALS = 2  # For the factor that completes an equality. A lab could weigh no more.
+CLOSE = 0.005  # How far outside the studied region, in shares of a range, rounding may take a recipe.
+
+
+@dataclass(frozen=True)
+class Slabs:
+    """The rows x with low <= weights @ x <= high, for `weights` (k, p)."""
+
+    weights: Floats
+    low: Floats
+    high: Floats
 
 
 @dataclass(frozen=True)
@@ -50,10 +60,16 @@ class Space:
         """
         schema = dataset.schema if dataset else schema_of(spec)
         studied = dataset.complete if dataset else np.empty((0, len(schema.names)))
-        rules, found = Rules.of(spec, schema), find_equalities(studied, schema.numeric) if dataset else []
+        # The region keeps any other exact relation, as closely as rounding allows.
+        found = (
+            [each for each in find_equalities(studied, schema.numeric) if each.is_plain or not regions]
+            if dataset
+            else []
+        )
+        rules = Rules.of(spec, schema)
         enforced = [*rules.constraints, *(as_constraint(each, schema.names) for each in found)]
         enforced += rules.limits if limits else ()
-        slabs, equalities = _slabs(enforced, rules, schema.names, regions)
+        slabs, equalities = _slabs(enforced, rules, schema.names)
         choices = _choices(spec, schema, studied, equalities, boxed=not regions)
         space = cls(schema, rules, choices, slabs, equalities, tuple(found), tuple(regions))
         # Penalties take their scale from typical recipes.
@@ -75,8 +91,13 @@ class Space:
 
     def violation(self, X: Floats) -> Floats:
         """0 for a recipe that may be made, and more the further it is from one."""
-        outside = sum(region.excess(X, region.close) for region in self.regions)
+        outside = sum(np.maximum(region.distance(X) - self._rounding(region), 0) for region in self.regions)
         return violations(self.penalties, self.columns(X)) + outside
+
+    def _rounding(self, region: Region) -> float:
+        """CLOSE, or more where our own steps are too coarse to come that close to a flat region."""
+        steps = np.array([0 if each.strict else each.step for each in self.choices]) / region.span
+        return float(np.clip(np.linalg.norm(steps) / 3, CLOSE, 4 * CLOSE))
 
     @cached_property
     def low(self) -> Floats:
@@ -127,6 +148,8 @@ class Space:
     def recipes(self, X: Floats) -> Floats:
         """The points as they will be printed: drawn inside, rounded, and with their totals made exact."""
         X = self._drawn_in(X.clip(self.low, self.high))
+        for region in sorted(self.regions, key=lambda region: -len(region.X)):  # The narrowest last.
+            X = self._drawn_in(region.drawn_in(X, self.low == self.high).clip(self.low, self.high))
         X = np.column_stack([each.nearest(column) for each, column in zip(self.choices, X.T, strict=True)])
         return repair_totals(X, self.equalities, self.choices) if self.equalities else X
 
@@ -161,9 +184,9 @@ def _linear(excess: Expression, rules: Rules, names: tuple[str, ...]) -> Equalit
 
 
 def _slabs(
-    enforced: Sequence[Constraint], rules: Rules, names: tuple[str, ...], regions: Sequence[Region]
+    enforced: Sequence[Constraint], rules: Rules, names: tuple[str, ...]
 ) -> tuple[Slabs, tuple[Equality, ...]]:
-    """Of the regions and the linear constraints, with those among the latter that are equalities."""
+    """Of the linear constraints, with those among them that are equalities."""
     planes = [
         (_linear(each.excess, rules, names), each.relation)
         for each in enforced
@@ -171,10 +194,7 @@ def _slabs(
     ]
     planes = [(plane, relation) for plane, relation in planes if np.isfinite(plane.weights).all()]
     equalities = tuple(plane for plane, relation in planes if relation == "=")
-    rows = [
-        row for each in regions for row in zip(each.thin.weights, each.thin.low, each.thin.high, strict=True)
-    ]
-    rows += [(plane.weights, -np.inf, plane.total) for plane, relation in planes if relation != "="]
+    rows = [(plane.weights, -np.inf, plane.total) for plane, relation in planes if relation != "="]
     rows += [(plane.weights, plane.total, plane.total) for plane in equalities]
     table = np.reshape([[*weights, low, high] for weights, low, high in rows], (-1, len(names) + 2))
     return Slabs(table[:, :-2], table[:, -2], table[:, -1]), equalities

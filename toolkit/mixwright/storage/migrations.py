@@ -32,7 +32,12 @@ def _instances(tree: Any, name: str) -> Iterator[dict[str, Any]]:
 
 
 def _from_format_1(folder: Stored) -> None:
-    stages = folder.manifest["stages"]
+    stages, settings = folder.manifest["stages"], folder.manifest["settings"]
+    settings["compare"]["safeguards"], settings["design"]["chance"] = False, 0
+    if (
+        settings["design"]["size"] == 100
+    ):  # The default, which now leaves the lab's sheet to the chosen recipes.
+        settings["design"]["size"] = None
     if "compare" in stages:
         _models_from_format_1(folder, stages["compare"]["values"]["settings"]["coverage"])
         _scores_from_format_1(folder.frames["compare"], stages["compare"]["values"])
@@ -45,7 +50,7 @@ def _from_format_1(folder: Stored) -> None:
     if "design" in stages:
         values = stages["design"]["values"]
         plan = values["plan"] = values.pop("search")
-        values |= {key: plan.pop(key) for key in ("seeds", "unsettled")}
+        values |= {key: plan.pop(key) for key in ("seeds", "unsettled")} | {"least_chance": 0.0}
 
 
 def _models_from_format_1(folder: Stored, coverage: float) -> None:

@@ -16,7 +16,7 @@ from ..space.region import Region
 # an attribute that is renamed is written here as "stored:attribute".
 _CLASSES: dict[str, tuple[type, str]] = {
     "Band": (Band, "knots below above power df"),
-    "Domain": (Region, "X counts"),
+    "Domain": (Region, "X counts groups"),
     "Encoding": (Encoding, "source level centre scale bend"),
     "Fitted": (FittedModel, "label surrogate band domain:region r2 rmse skilful members scale leverage"),
     "Foreign": (UserForm, "name schema"),

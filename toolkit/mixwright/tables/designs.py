@@ -1,14 +1,15 @@
 """Tables of recipes, predictions and confirmations. Each takes plain frames, and a Spec for labels."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import pandas as pd
 
-from ..frames import interval_columns
+from ..frames import change_column, interval_columns, row_names
 from ..search.tradeoffs import BASELINE, recipe_labels, role_label
 from ..study.dataset import Dataset
 from ..study.spec import Spec
-from ..text import decimals_of, number, percent
+from ..text import decimals_of, listed, number, percent
 from .layout import Column
 from .table import Table
 
@@ -23,7 +24,11 @@ def recipes_table(spec: Spec, recipes: pd.DataFrame, names: Sequence[str] = (), 
     """
     names = names or [name for name in (*spec.factors, *spec.responses, *spec.formulas) if name in recipes]
     frame = recipes.assign(role=[role_label(role, spec) for role in recipes["role"]])
-    columns = [_variable(spec, recipes[name]) for name in names]
+    columns = [_variable(spec, recipes[name], recipes["role"] != BASELINE) for name in names]
+    if "chance" in recipes and (recipes["chance"] < 1).any():
+        frame["chance"] = 100 * frame["chance"].clip(upper=0.99)  # No batch is certain.
+        columns.append(Column("chance", "Chance", "%", decimals=0))
+        note = f"{note} Chance is that one new batch meets all limits on the responses.".strip()
     if "nearest_row" in recipes:
         columns.append(Column("nearest_row", "Nearest experiment", kind="count"))
         note = f"{note} {NEAREST}".strip()
@@ -36,9 +41,11 @@ def recipes_table(spec: Spec, recipes: pd.DataFrame, names: Sequence[str] = (), 
     return Table("recipes", "Recommended recipes", frame, columns, note, synthetic=spec.synthetic)
 
 
-def _variable(spec: Spec, values: pd.Series) -> Column:
+def _variable(spec: Spec, values: pd.Series, proposed: pd.Series) -> Column:
     name, numeric = str(values.name), pd.api.types.is_numeric_dtype(values)
-    decimals = decimals_of(*values) if numeric and name in spec.factors else None
+    decimals = None
+    if numeric and name in spec.factors:  # A baseline from the data may carry a spreadsheet's dozen decimals.
+        decimals = min(decimals_of(*values), decimals_of(*values[proposed]) + 1)
     return Column(name, spec.label(name), spec.unit(name), "number" if numeric else "text", decimals=decimals)
 
 
@@ -163,14 +170,18 @@ def tradeoffs_table(spec: Spec, tradeoffs: pd.DataFrame) -> Table:
 
 
 def prediction_table(spec: Spec, predicted: pd.DataFrame, coverage: float) -> Table:
+    """From `Results.predict`. Rows go by their own names where they have any."""
     responses = [name for name in spec.responses if interval_columns(name)[0] in predicted]
-    columns = [
-        Column(name, spec.label(name), spec.unit(name), interval=interval_columns(name)) for name in responses
-    ]
-    # Row numbers get the empty key, which no column of a study can have.
-    frame = predicted.assign(**{"": range(1, len(predicted) + 1)})
+    columns = []
+    for name in (*responses, *(name for name in spec.formulas if name in predicted)):
+        interval = interval_columns(name) if name in responses else None
+        columns.append(Column(name, spec.label(name), spec.unit(name), interval=interval))
+        if (change := change_column(name)) in predicted:
+            columns.append(Column(change, f"Change in {spec.label(name)}", spec.unit(name)))
+    # The rows' names get the empty key, which no column of a study can have.
+    frame = predicted.assign(**{"": row_names(predicted, spec.factors)})
     frame["extrapolated"] = frame["extrapolated"].map({True: "yes", False: "no"})
-    columns = [Column("", "Row", kind="count"), *columns, Column("extrapolated", "Extrapolated", kind="text")]
+    columns = [Column("", "Row", kind="text"), *columns, Column("extrapolated", "Extrapolated", kind="text")]
     note = (
         f"In brackets is the {percent(coverage)} prediction interval. An extrapolated row lies outside what "
         "was studied, where the interval may not hold."
@@ -199,6 +210,11 @@ def confirmation_table(dataset: Dataset, frame: pd.DataFrame) -> Table:
         Column("relative_error", "Relative error", "%", decimals=2),
         Column("inside", "Inside the interval", kind="text"),
     ]
+    if (limits := frame["response"].map(partial(limits_text, spec))).any():
+        shown["met"] = (frame["n_met"].astype(str) + " of " + frame["n"].astype(str) + " " + limits).where(
+            limits != "", ""
+        )
+        columns.append(Column("met", "Batches within limits", kind="text"))
     if frame["extrapolated"].any():
         columns.append(Column("extrapolated", "Extrapolated", kind="text"))
     note = (
@@ -207,3 +223,10 @@ def confirmation_table(dataset: Dataset, frame: pd.DataFrame) -> Table:
     )
     caption = "Predicted and measured properties of the confirmation runs"
     return Table("confirmation", caption, shown, columns, note, group="response", synthetic=spec.synthetic)
+
+
+def limits_text(spec: Spec, name: str) -> str:
+    """As in "≥ 15 and ≤ 20", or "" for a response or formula without limits."""
+    part = spec.responses.get(name) or spec.formulas[name]
+    ends = (("≥", part.min), ("≤", part.max))
+    return listed(f"{sign} {number(end, decimals_of(end))}" for sign, end in ends if end is not None)

@@ -269,7 +269,11 @@ class ResponseScores:
         return pd.DataFrame([self.metrics(name) for name in self.records])
 
     def fitted(self) -> dict[str, FittedModel]:
-        region = Region(self.plan.data.X[self.measured], self.plan.data.schema.counts)
+        region = Region(
+            self.plan.data.X[self.measured],
+            self.plan.data.schema.counts,
+            self.plan.true_groups[self.measured],
+        )
         labels = {name: label(name) for name in self.singles} | {"auto": blend_label(self.weights)}
         return {
             name: FittedModel(

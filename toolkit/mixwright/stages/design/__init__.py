@@ -18,9 +18,11 @@ from ...space.values import allowed_values, code_of
 from ...study.dataset import Dataset
 from ...study.spec import Goal, Spec
 from ..base import Stage, StageSettings, by_effort
+from ..compare import CompareSettings
 
 POPULATION, MOST_GENERATIONS, SEEDS = by_effort(60, 100, 200), by_effort(400, 600, 1000), by_effort(1, 3, 5)
-FIXED_COLUMNS = ("role", "extrapolated", "nearest_row", "nearest_distance", "ideal_distance")
+DEFAULT_SIZE = 100  # Of the front: enough to draw it.
+FIXED_COLUMNS = ("chance", "role", "extrapolated", "nearest_row", "nearest_distance", "ideal_distance")
 
 
 class DesignSettings(StageSettings):
@@ -37,7 +39,8 @@ class DesignSettings(StageSettings):
     limits: Literal["search", "screen"] = "search"
     categories: Literal["auto", "scenarios", "mixed"] = "auto"
     keep: Literal["all", "final"] = "all"
-    size: Annotated[int, Field(ge=1)] | Literal["all"] = 100
+    chance: float = Field(0.8, ge=0, lt=1)
+    size: Annotated[int, Field(ge=1)] | Literal["all"] | None = None
     thinning: Literal["spread", "crowding"] = "spread"
     weights: dict[str, float] = {}
     baseline: dict[str, str | float] = {}
@@ -83,7 +86,8 @@ class Designs(StageResult):
     extrapolated: list[str] = stored("extrapolated")  # Responses not measured near some of the recipes.
     beyond_measured: list[str] = stored("beyond_measured")  # Those that a chosen recipe takes past the data.
     equalities: list[str] = stored("equalities")  # Found in the data.
-    trusted: dict[str, list[float]] = stored("trusted")  # The predictions that a recipe was allowed.
+    # What the recipes were held to: less than the study asks where none reaches that, and 0 for no such rule.
+    least_chance: float = stored("least_chance")
     plan: SearchPlan = stored("plan")
     seeds: list[int] = stored("seeds")
     unsettled: int = stored("unsettled")  # Runs that were still improving at their last generation.
@@ -167,6 +171,12 @@ def why_skipped(dataset: Dataset, predictor: Predictor) -> str | None:
         return (
             f"No recipes were searched for, because a goal or a limit rests on {quoted(absent)}, which could "
             "not be modelled. Add rows in which it varies, or remove that goal or limit."
+        )
+    weak = [name for name in rules.responses_behind(rules.goals) if not predictor.models[name].skilful]
+    if weak and CompareSettings.of(dataset.spec).safeguards:
+        return (
+            f"No recipes were searched for, because a goal rests on {quoted(weak)}, which has no usable "
+            "model. Remove that goal, or add runs."
         )
     if not len(dataset.complete):
         return "No recipes were searched for, because no row has a value for every factor."

@@ -1,5 +1,7 @@
 """Searches for recipes, and says how the search converged and how much it depends on the seed."""
 
+import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,18 +13,19 @@ from ...errors import quoted
 from ...models.fitted import Predictor
 from ...search import SearchPlan, fronts
 from ...search.nsga2 import Points, SearchRun, search
-from ...search.tradeoffs import BASELINE, count_stages, summarise, thin, weight_vector
+from ...search.tradeoffs import BASELINE, RUNNER_UP, changes, count_stages, summarise, thin, weight_vector
 from ...space.region import Region
-from ...space.rules import Rules
 from ...space.space import Space
 from ...space.values import code_of
 from ...study.dataset import Dataset
 from ...workers import Workers
 from ..base import Inputs
-from . import Designs, DesignSettings
+from . import DEFAULT_SIZE, Designs, DesignSettings
 from .problem import Problem, Setup, set_up
 
 MOST_KNOWN = 2000
+HOPELESS = 0.1  # A recipe with less chance than this is not worth a batch.
+DISTINCT = 0.2  # In shares of the ranges: runners-up that are closer would be the same experiment again.
 
 Runs = dict[tuple[str, int], SearchRun]  # By scenario and seed.
 
@@ -37,20 +40,21 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
     unskilled = [name for name in rules.advised_by if not predictor.models[name].skilful]
     if unskilled:
         workers.say(f"The recipes rest on {quoted(unskilled)}, which has no usable model.")
-    runs = _runs(dataset, setup, workers)
+    setup, runs = _searched_runs(dataset, setup, workers)
     X, counts = _pooled(dataset, setup, runs)
-    baseline = _described(_baseline(dataset), dataset, predictor, rules).assign(role=BASELINE)
-    front = _described(X, dataset, predictor, rules)
+    described = partial(_described, dataset, predictor, setup.problem)
+    baseline, front = described(_baseline(dataset)).assign(role=BASELINE), described(X)
     values = [name for name in front if name in {*dataset.spec.factors, *rules.responses, *rules.formulas}]
-    summary = summarise(
-        front[values], rules.goals, settings.weights, counts, baseline[values].iloc[0].to_dict()
-    )
+    summary = summarise(front[values], rules.goals, settings.weights, counts, {})
     designs = front.loc[summary.front.index].assign(**summary.front[["role", "ideal_distance"]])
+    if isinstance(settings.size, int) and len(others := _runners_up(setup.space, runs, X, settings.size)):
+        roles = [f"{RUNNER_UP} {place}" for place in range(1, len(others) + 1)]
+        designs, X = pd.concat([designs, described(others).assign(role=roles)]), np.vstack([X, others])
     unsettled = sum(not run.settled for run in runs.values()) if setup.plan.patience else 0
     return Designs(
         designs=designs.reset_index(drop=True),
         design_baseline=baseline,
-        design_changes=summary.changes,
+        design_changes=changes(designs[[*values, "role"]], baseline[values].iloc[0].to_dict()),
         design_counts=counts,
         design_ranges=summary.ranges,
         design_tradeoffs=summary.tradeoffs,
@@ -67,7 +71,7 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
             name for name in predictor.models if _beyond(summary.chosen[name], dataset.frame[name])
         ],
         equalities=[each.written(dataset.schema.names) for each in setup.space.found],
-        trusted=setup.trusted,
+        least_chance=setup.problem.least_chance if setup.problem.penalties else 0.0,
         plan=setup.plan,
         seeds=setup.seeds,
         unsettled=unsettled,
@@ -78,11 +82,15 @@ def _beyond(predicted: pd.Series, measured: pd.Series) -> bool:
     return not predicted.between(measured.min(), measured.max()).all()
 
 
-def _runs(dataset: Dataset, setup: Setup, workers: Workers) -> dict[tuple[str, int], SearchRun]:
+def _runs(dataset: Dataset, setup: Setup, workers: Workers, *starts: Floats) -> Runs:
     """One for each scenario and seed."""
     known = dataset.complete if DesignSettings.of(dataset.spec).region == "studied" else dataset.complete[:0]
     tasks = {
-        (name, seed): (space, _known_in(space, known), [seed, number])
+        (name, seed): (
+            space,
+            np.vstack([_known_in(space, each) for each in (known, *starts)]),
+            [seed, number],
+        )
         for number, (name, space) in enumerate(setup.scenarios.items())
         for seed in setup.seeds
     }
@@ -90,6 +98,37 @@ def _runs(dataset: Dataset, setup: Setup, workers: Workers) -> dict[tuple[str, i
         partial(_run, setup.problem, setup.plan), list(tasks.values()), "Searching for recipes"
     )
     return dict(zip(tasks, runs, strict=True))
+
+
+def _searched_runs(dataset: Dataset, setup: Setup, workers: Workers) -> tuple[Setup, Runs]:
+    """Where no recipe is as sure as the study asks, the search is repeated among the likeliest."""
+    runs, problem = _runs(dataset, setup, workers), setup.problem
+    closest = min((run.closest for run in runs.values()), key=lambda one: one.violation[0])
+    if not (problem.least_chance and 0 < closest.violation[0] < 1):
+        return setup, runs
+    if (best := problem.chance(closest.X)[0]) < HOPELESS:
+        return setup, runs
+    # Two points below the best leave room for more than one recipe.
+    setup = replace(setup, problem=replace(problem, least_chance=math.floor(100 * best - 2) / 100))
+    return setup, _runs(dataset, setup, workers, closest.X)
+
+
+def _runners_up(space: Space, runs: Runs, front: Floats, size: int) -> Floats:
+    """What fills a short front up to `size`: the next best recipes that differ from all before them."""
+    seen = Points.joined(*(run.allowed for run in runs.values()))
+    if len(front) >= size:
+        return front[:0]
+    X = seen.X[np.lexsort((fronts.scaled(seen.F).sum(axis=1), fronts.ranks(seen.F)))]
+    span = np.where(space.high > space.low, space.high - space.low, 1)
+
+    def distances(recipe: Floats) -> Floats:
+        return np.linalg.norm(np.where(space.numeric, (X - recipe) / span, recipe != X), axis=1)
+
+    gaps, taken = np.min([distances(recipe) for recipe in front], axis=0), list[int]()
+    while len(front) + len(taken) < size and gaps.any():
+        taken.append(int(np.argmax(gaps >= min(DISTINCT, float(gaps.max())))))
+        gaps = np.minimum(gaps, distances(X[taken[-1]]))
+    return X[sorted(taken)]
 
 
 def _run(problem: Problem, plan: SearchPlan, task: tuple[Space, Floats, list[int]]) -> SearchRun:
@@ -117,7 +156,7 @@ def _pooled(
     screened = pooled.copy()
     screened[pooled] = problem.screened(points.X[pooled])
     size, weights = (
-        None if settings.size == "all" else settings.size,
+        None if settings.size == "all" else settings.size or DEFAULT_SIZE,
         weight_vector(settings.weights, setup.space.rules.goals),
     )
     kept = thin(points.F, screened, size, weights, settings.thinning)
@@ -130,8 +169,9 @@ def _pooled(
     return points.X[kept], counts.reset_index()
 
 
-def _described(X: Floats, dataset: Dataset, predictor: Predictor, rules: Rules) -> pd.DataFrame:
-    """Recipes with their predictions, formulas and nearest real experiment."""
+def _described(dataset: Dataset, predictor: Predictor, problem: Problem, X: Floats) -> pd.DataFrame:
+    """Recipes with their predictions, formulas, chance and nearest real experiment."""
+    rules = problem.space.rules
     predicted = predictor.table(X) if predictor.models else pd.DataFrame(index=range(len(X)))
     columns = dict(zip(dataset.schema.names, X.T, strict=True))
     columns = rules.with_formulas(columns | {name: predicted[name].to_numpy() for name in predictor.models})
@@ -142,6 +182,7 @@ def _described(X: Floats, dataset: Dataset, predictor: Predictor, rules: Rules) 
     distance, nearest = region.nearest(X)
     extras = {
         **{name: columns[name] for name in rules.formulas if name in columns},
+        "chance": problem.chance(X),
         "role": "",
         "extrapolated": predicted.pop("extrapolated") if predictor.models else region.extrapolated(X),
         "nearest_row": dataset.frame.index.to_numpy()[rows[nearest]],
@@ -152,20 +193,18 @@ def _described(X: Floats, dataset: Dataset, predictor: Predictor, rules: Rules) 
 
 
 def _baseline(dataset: Dataset) -> Floats:
-    """The study's baseline, completed from the real experiment nearest to the medians and commonest levels.
+    """The study's baseline and fixed values, completed from the most typical run among those nearest to them.
 
     The medians alone may be no recipe at all: those of a mixture miss its total.
     """
-    schema, studied = dataset.schema, dataset.complete
-    typical = schema.typical(studied)
-    given = {
-        schema.names.index(name): code_of(dataset.schema, name, value, name)
-        for name, value in DesignSettings.of(dataset.spec).baseline.items()
-    }
-    typical[list(given)] = list(given.values())
-    baseline = studied[Region(studied, schema.counts).nearest(typical[None])[1]]
-    baseline[0, list(given)] = list(given.values())
-    return baseline
+    schema, X = dataset.schema, dataset.complete
+    fixed = {name: factor.fixed for name, factor in dataset.spec.factors.items() if factor.fixed is not None}
+    for name, value in (fixed | DesignSettings.of(dataset.spec).baseline).items():
+        j, code = schema.names.index(name), code_of(schema, name, value, name)
+        gaps = np.abs(X[:, j] - code) if schema.numeric[j] else 1.0 * (X[:, j] != code)
+        X = X[gaps == gaps.min()]
+        X[:, j] = code
+    return X[Region(X, schema.counts).nearest(schema.typical(X)[None])[1]]
 
 
 def _searched(dataset: Dataset, space: Space) -> list[tuple]:

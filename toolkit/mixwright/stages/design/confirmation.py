@@ -11,16 +11,26 @@ from ...frames import interval_columns
 from ...models.fitted import Predictor
 from ...search.tradeoffs import chosen_rows
 from ...study.dataset import Dataset, new_rows
+from ...study.spec import Response
 from . import Designs, DesignSettings
 
 
 def lab_sheet(dataset: Dataset, designs: Designs) -> pd.DataFrame:
-    """A row for each replicate of each chosen recipe, with a blank cell for each response.
+    """A row for each replicate of each recipe to make, with an id and a blank cell for each response.
 
-    It shows no prediction, so that none can sway a measurement.
+    Those are the chosen recipes, or all where the study sets their number. The id R2-1 is the first batch of
+    the second row of `designs`. The sheet shows no prediction, so that none can sway a measurement.
     """
-    spec, chosen = dataset.spec, chosen_rows(designs.designs)
-    rows = chosen.loc[chosen.index.repeat(DesignSettings.of(spec).replicates), ["role", *spec.factors]]
+    spec, settings = dataset.spec, DesignSettings.of(dataset.spec)
+    chosen = (
+        designs.designs[: settings.size] if isinstance(settings.size, int) else chosen_rows(designs.designs)
+    )
+    rows = chosen.loc[chosen.index.repeat(settings.replicates), ["role", *spec.factors]]
+    ids = [f"R{recipe + 1}-{batch + 1}" for recipe in chosen.index for batch in range(settings.replicates)]
+    name = next(
+        own for own in ("Batch", "Batch id", "Batch id ") if own not in {*spec.factors, *spec.responses}
+    )
+    rows.insert(0, name, ids)
     return rows.reset_index(drop=True).reindex(columns=[*rows.columns, *spec.responses])
 
 
@@ -35,7 +45,8 @@ def confirm(
 
     The predictions are for the values in the sheet, so a recipe that the lab had to alter is judged as made.
     `error` is predicted − mean, and `relative_error` is its size over that of the `denominator`. `inside` is
-    for the mean, and `n_inside` counts the single replicates within the interval.
+    for the mean, and `n_inside` counts the single replicates within the interval. `n_met` counts those
+    that meet the response's limits.
     """
     if denominator not in ("measured", "predicted"):
         raise unknown("denominator", denominator, ["measured", "predicted"])
@@ -50,7 +61,11 @@ def confirm(
     predicted = predictor.table(dataset.schema.codes(sheet)).set_axis(sheet.index)
     roles = sheet["role"].astype("string").fillna("") if labelled and "role" in sheet else ""
     rows = pd.DataFrame({"recipe": recipe, "role": roles, "extrapolated": predicted["extrapolated"]})
-    parts = [_compared(name, rows, sheet[name], predicted) for name in responses if name in sheet]
+    parts = [
+        _compared(name, dataset.spec.responses[name], rows, sheet[name], predicted)
+        for name in responses
+        if name in sheet
+    ]
     frame = pd.concat(parts, ignore_index=True)
     frame["error"] = frame["predicted"] - frame["mean"]
     size = frame["mean" if denominator == "measured" else "predicted"].abs()
@@ -73,12 +88,21 @@ def _filled(sheet: pd.DataFrame, factors: list[str], responses: list[str]) -> pd
     return sheet
 
 
-def _compared(response: str, rows: pd.DataFrame, values: pd.Series, predicted: pd.DataFrame) -> pd.DataFrame:
+def _compared(
+    response: str, limits: Response, rows: pd.DataFrame, values: pd.Series, predicted: pd.DataFrame
+) -> pd.DataFrame:
     low, high = (predicted[end] for end in interval_columns(response))
     rows = rows.assign(response=response, predicted=predicted[response], low=low, high=high, value=values)
-    recipes = rows.assign(within=values.between(low, high)).dropna(subset="value").groupby("recipe")
+    met = values.between(
+        -np.inf if limits.min is None else limits.min, np.inf if limits.max is None else limits.max
+    )
+    recipes = rows.assign(within=values.between(low, high), met=met).dropna(subset="value").groupby("recipe")
     shared = recipes[["role", "response", "predicted", "low", "high", "extrapolated"]].first()
     summary = recipes.agg(
-        mean=("value", "mean"), sd=("value", "std"), n=("value", "size"), n_inside=("within", "sum")
+        mean=("value", "mean"),
+        sd=("value", "std"),
+        n=("value", "size"),
+        n_inside=("within", "sum"),
+        n_met=("met", "sum"),
     )
     return shared.join(summary).astype({"role": str}).reset_index()

@@ -1,7 +1,9 @@
 """What a study asks of a recipe, as a space, an objective, a plan and scenarios for the search."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -12,12 +14,13 @@ from ...models.fitted import FittedModel, Predictor
 from ...search import SearchPlan, fronts
 from ...search.nsga2 import OUTSIDE, Points
 from ...space.region import Region
-from ...space.rules import Penalty, Rules, limit, misses, penalty_of, violations
+from ...space.rules import Penalty, Rules, misses, penalty_of, violations
 from ...space.space import Space
 from ...study.dataset import Dataset
 from ...study.spec import Effort
 from . import MOST_GENERATIONS, POPULATION, SEEDS, DesignSettings
 
+BATCHES = 256  # Simulated for each recipe, which gives its chance to about one point in a hundred.
 MOST_ENUMERATED = 5000  # Recipes: fewer than a search would evaluate.
 MOST_SCENARIOS = 12  # Each is a search of its own, and a row of a table.
 SCENARIO_LIMIT = 1000
@@ -25,12 +28,17 @@ SCENARIO_LIMIT = 1000
 
 @dataclass(frozen=True)
 class Problem:
-    """The `penalties` need predictions, and hold during the search. The `screen` waits for the front."""
+    """The `penalties` need predictions, and hold during the search. The `screen` waits for the front.
+
+    With a `least_chance`, it is a new batch that must meet the penalties' constraints that often, and not the
+    prediction.
+    """
 
     space: Space
     models: dict[str, FittedModel]
     penalties: tuple[Penalty, ...]
     screen: tuple[Penalty, ...]
+    least_chance: float = 0.0
 
     def columns(self, X: Floats) -> dict[str, Floats]:
         predicted = {name: model.predict(X) for name, model in self.models.items()}
@@ -38,7 +46,30 @@ class Problem:
 
     def objective(self, X: Floats) -> tuple[Floats, Floats]:
         columns = self.columns(X)
-        return fronts.objectives(columns, self.space.rules.goals), violations(self.penalties, columns)
+        missed = violations(self.penalties, columns)
+        if self.least_chance and self.penalties:
+            # Where a recipe has no chance at all, its prediction still shows the way.
+            short = self.least_chance - self.chance(X)
+            missed = np.where(short > 0, short + missed / 1000, 0)
+        return fronts.objectives(columns, self.space.rules.goals), missed
+
+    def chance(self, X: Floats) -> Floats:
+        """That one new batch meets all that is asked of its responses, whose errors count as independent."""
+        rules = self.space.rules
+        asked = [
+            each
+            for each in (*self.penalties, *self.screen)
+            if rules.responses_behind(each.constraint.excess.names)
+        ]
+        names = rules.responses_behind(name for each in asked for name in each.constraint.excess.names)
+        if not asked:
+            return np.ones(len(X))
+        shares = _even_shares(len(names))
+        batches = {
+            name: self.models[name].quantiles(X, shares[:, [k]]).ravel() for k, name in enumerate(names)
+        }
+        columns = rules.with_formulas(self.space.columns(np.tile(X, (BATCHES, 1))) | batches)
+        return (violations(asked, columns) == 0).reshape(BATCHES, -1).mean(axis=0)
 
     def impossible(self, closest: Points) -> MixwrightError:
         """Says why `closest`, the least violating recipe of the search, is not allowed."""
@@ -49,7 +80,7 @@ class Problem:
             ', or set region = "box" under [design] to search beyond the data' if self.space.regions else ""
         )
         if missed:
-            within = " near the studied combinations" if self.space.regions else ""
+            within = " among the studied runs" if self.space.regions else ""
             fix = f"Relax that, another limit, or a factor's bounds or step{beyond}"
             return MixwrightError(f"No recipe{within} meets {missed}. {fix}.")
         if predicted:
@@ -59,7 +90,7 @@ class Problem:
                 "log or root of a negative number."
             )
         return MixwrightError(
-            "The bounds, fixed values and constraints leave no recipe near the studied combinations. "
+            "The bounds, fixed values and constraints leave no recipe among the studied runs. "
             f"Relax them{beyond}."
         )
 
@@ -75,16 +106,21 @@ class Problem:
         return violation == 0
 
 
+@cache
+def _even_shares(responses: int) -> Floats:
+    """(BATCHES, responses): quantiles that cover each response, and each pair of them, evenly."""
+    from scipy.stats import qmc
+
+    return qmc.Sobol(responses, scramble=False).random(BATCHES) + 0.5 / BATCHES
+
+
 @dataclass(frozen=True)
 class Setup:
-    """`trusted` has the lowest and highest prediction of each response that a recipe may have."""
-
     space: Space
     problem: Problem
     plan: SearchPlan
     scenarios: dict[str, Space]
     seeds: list[int]
-    trusted: dict[str, list[float]]
 
 
 def set_up(dataset: Dataset, predictor: Predictor) -> Setup:
@@ -92,12 +128,11 @@ def set_up(dataset: Dataset, predictor: Predictor) -> Setup:
     models = {name: predictor.models[name] for name in Rules.of(spec, dataset.schema).advised_by}
     regions = () if settings.region == "box" else _regions(dataset, models)
     space = Space.of(spec, dataset, regions, limits=settings.limits == "search")
-    trusted = {name: trusted_range(dataset.sample(name).y, models[name].r2) for name in models if regions}
-    problem = _problem(dataset, space, models, trusted, screens=settings.limits == "screen")
+    problem = _problem(dataset, space, models, settings)
     scenarios = _scenarios(space, settings.categories)
     plan = _plan(settings, spec.effort, next(iter(scenarios.values())))
     seeds = [spec.seed + k for k in range(1 if plan.exhaustive else settings.seeds or SEEDS[spec.effort])]
-    return Setup(space, problem, plan, scenarios, seeds, trusted)
+    return Setup(space, problem, plan, scenarios, seeds)
 
 
 def _plan(settings: DesignSettings, effort: Effort, space: Space) -> SearchPlan:
@@ -124,29 +159,25 @@ def _problem(
     dataset: Dataset,
     space: Space,
     models: dict[str, FittedModel],
-    trusted: dict[str, list[float]],
-    screens: bool,
+    settings: DesignSettings,
 ) -> Problem:
-    rules, columns = space.rules, space.rules.columns_of(dataset)
+    rules, columns, screens = space.rules, space.rules.columns_of(dataset), settings.limits == "screen"
     enforced = [*rules.constraints, *(() if screens else rules.limits)]
     penalties = [penalty_of(each, columns) for each in enforced if rules.responses_behind(each.excess.names)]
-    penalties += [each for name, ends in trusted.items() for each in range_constraints(name, *ends)]
     screen = [penalty_of(each, columns) for each in rules.limits if screens]
-    return Problem(space, models, tuple(penalties), tuple(screen))
+    return Problem(space, models, tuple(penalties), tuple(screen), settings.chance)
 
 
 def _scenarios(space: Space, mode: str) -> dict[str, Space]:
-    """A space for each combination of levels, or one for all. The studied region has only those seen."""
+    """A space for each combination of levels, or one for all. The studied region may rule some out."""
     schema = space.schema
     columns = [j for j in space.coarse if not space.numeric[j]]
     levels = [space.choices[j].listed for j in columns]
-    if space.regions:
-        studied = set.intersection(
-            *({tuple(row) for row in region.X[:, columns].tolist()} for region in space.regions)
-        )
-        count, combinations = len(studied), iter(sorted(studied))
-    else:
-        count, combinations = math.prod(map(len, levels)), product(*levels)
+    count = math.prod(map(len, levels))
+    combinations: Iterator[tuple[float, ...]] = product(*levels)
+    if space.regions and count <= SCENARIO_LIMIT:
+        kept = [codes for codes in combinations if _is_studied(space, dict(zip(columns, codes, strict=True)))]
+        count, combinations = len(kept), iter(kept)
     if mode == "mixed" or not columns or count == 0 or (mode == "auto" and count > MOST_SCENARIOS):
         return {"all": space}
     if count > SCENARIO_LIMIT:
@@ -161,20 +192,6 @@ def _scenarios(space: Space, mode: str) -> dict[str, Space]:
     }
 
 
-def trusted_range(measured: Floats, r2: float) -> list[float]:
-    """The predictions that are believed: the measured range, and more the better the model is.
-
-    A search seeks out a weak model's errors, such as a slump taller than the cone. The margin is a tenth of
-    the range times (SD / RMSE − 1), which is 4% at R² = 0.5 and 90% at 0.99.
-    """
-    unexplained = np.clip(np.nan_to_num(1 - r2, nan=1), 1e-12, 1)
-    margin = 0.1 * np.ptp(measured) * (1 / math.sqrt(unexplained) - 1)
-    return [float(measured.min() - margin), float(measured.max() + margin)]
-
-
-def range_constraints(response: str, low: float, high: float) -> list[Penalty]:
-    """Their small scale makes these outweigh the study's limits, so an impossible limit gets the blame."""
-    reason = ", which is as far beyond its measurements as its model is trusted"
-    size = max(abs(low), abs(high)) or 1.0
-    ends = (limit(response, ">=", low, reason), limit(response, "<=", high, reason))
-    return [Penalty(each, 0.01 * (high - low or size), 1e-9 * size) for each in ends]
+def _is_studied(space: Space, levels: dict[int, float]) -> bool:
+    held = space.holding(levels).low
+    return all(region.has_levels(held) for region in space.regions)

@@ -7,7 +7,7 @@ import pandas as pd
 from ...figures import fronts, recipes
 from ...frames import interval_columns
 from ...report.document import Block, Heading, Paragraph, Ref, Section, Strong, paragraph
-from ...search.tradeoffs import chosen_rows
+from ...search.tradeoffs import RUNNER_UP, chosen_rows
 from ...study.dataset import Dataset
 from ...study.spec import Goal, Spec
 from ...tables import designs
@@ -31,7 +31,7 @@ def section(dataset: Dataset, result: Designs) -> Section:
 
 def _findings(spec: Spec, result: Designs, table: Table) -> Iterator[Paragraph]:
     best = result.designs.iloc[0]
-    which = "the best recipe found" if len(result.designs) == 1 else "the most balanced recipe"
+    which = "the best recipe found" if len(_front_of(result)) == 1 else "the most balanced recipe"
     settings = [_setting(spec, name, best[name]) for name in spec.factors]
     outcomes = [_outcome(spec, name, best) for name in (*spec.responses, *spec.formulas) if name in best]
     intervals = f", with {percent(result.coverage)} intervals," if _responses(spec, best) else ""
@@ -39,7 +39,7 @@ def _findings(spec: Spec, result: Designs, table: Table) -> Iterator[Paragraph]:
     yield paragraph(
         f"For {aims(spec, result.goals)}, {which} has {listed(settings)} (",
         Ref(table),
-        f").{expected}{_near_limits(spec, best)}",
+        f").{expected}{_chance(spec, result)}",
     )
     for doubt in _doubts(spec, result):
         yield paragraph(Strong("Caution."), f" {doubt}")
@@ -47,6 +47,10 @@ def _findings(spec: Spec, result: Designs, table: Table) -> Iterator[Paragraph]:
 
 def _responses(spec: Spec, recipe: pd.Series) -> list[str]:
     return [name for name in spec.responses if name in recipe]
+
+
+def _front_of(result: Designs) -> pd.DataFrame:
+    return result.designs[~result.designs["role"].str.startswith(RUNNER_UP)]
 
 
 def _setting(spec: Spec, name: str, value: str | float) -> str:
@@ -61,16 +65,14 @@ def _outcome(spec: Spec, name: str, recipe: pd.Series) -> str:
     return f"{spec.label(name)} = {with_unit(text(recipe[name]), spec.unit(name))}{interval}"
 
 
-def _near_limits(spec: Spec, recipe: pd.Series) -> str:
-    ends = {name: [recipe[end] for end in interval_columns(name)] for name in _responses(spec, recipe)}
-    crossed = [
-        spec.label(name)
-        for name, (low, high) in ends.items()
-        for limit in (spec.responses[name].min, spec.responses[name].max)
-        if limit is not None and low < limit < high
-    ]
-    names = listed(dict.fromkeys(crossed))
-    return f" For {names} the interval crosses a limit, so a real batch may miss it." if crossed else ""
+def _chance(spec: Spec, result: Designs) -> str:
+    chance, asked = result.designs.iloc[0].get("chance", 1), DesignSettings.of(spec).chance
+    if chance == 1 and not result.least_chance:
+        return ""
+    said = f" One new batch meets the limits with a chance of {percent(min(chance, 0.99), 0)}."
+    if 0 < result.least_chance < asked:
+        said += f" No recipe reaches the {percent(asked)} that is asked for, so these are the likeliest."
+    return said
 
 
 def _doubts(spec: Spec, result: Designs) -> Iterator[str]:
@@ -91,7 +93,12 @@ def _recipes(
     dataset: Dataset, result: Designs, shown: pd.DataFrame, settings: Table, doubt: str
 ) -> Iterator[Block]:
     spec = dataset.spec
-    chosen = "the best recipe found" if len(shown) == 2 else "the balanced recipe and the best for each goal"
+    chosen = (
+        "the best recipe found"
+        if len(_front_of(result)) == 1
+        else "the balanced recipe and the best for each goal"
+    )
+    chosen += " and the runners-up" if len(_front_of(result)) < len(result.designs) else ""
     baseline = (
         "the study's baseline"
         if DesignSettings.of(spec).baseline
@@ -124,7 +131,7 @@ def _records(spec: Spec, result: Designs) -> str:
 
 
 def _front(spec: Spec, result: Designs) -> Iterator[Block]:
-    front, goals = result.designs, list(result.goals)
+    front, goals = _front_of(result), list(result.goals)
     if len(front) == 1:
         if len(goals) > 1:
             yield paragraph("The goals do not conflict: one recipe is the best for all of them.")
@@ -196,7 +203,7 @@ def _between_seeds(result: Designs) -> str:
     if empty := int((seeds["points"] == 0).sum()):
         return f" {empty} of {len(seeds)} seeds found no allowed recipe, so the limits are hard to meet."
     shift = f"by up to {percent(seeds['balanced_shift'].max())} of a factor's searched range."
-    if len(result.designs) == 1:
+    if len(_front_of(result)) == 1:
         return f" Between {len(seeds)} seeds, the best recipe moved {shift}"
     distance = percent(seeds["front_distance"].max())
     return (
@@ -248,18 +255,18 @@ def _problem(spec: Spec, result: Designs) -> Iterator[str]:
             if DesignSettings.of(spec).limits == "screen"
             else "held during the search"
         )
-        yield f"Limits on the predictions ({listed(limits)}) {when}."
+        yield f"The limits ({listed(limits)}) {when}."
     if DesignSettings.of(spec).region == "box":
         yield "The whole box was searched, however far from the studied combinations."
     else:
         yield (
-            "Recipes had to lie within the studied ranges, near a studied combination, and within the "
-            "studied range of any combination of factors that the data hardly vary, such as a total."
+            "Recipes had to lie among the studied runs, within the ranges, totals and combinations that "
+            "those cover."
         )
-    if result.trusted:
+    if result.least_chance:
         yield (
-            "The predictions behind the advice could pass the measured range by at most a tenth of that "
-            "range times (1/√(1 − R²) − 1), so that a weak model was not followed far."
+            "One new batch, with errors like those of the test rows, had to meet all limits on responses "
+            f"with a chance of {percent(result.least_chance)}."
         )
 
 
@@ -273,12 +280,8 @@ def _choices(row: dict) -> str:
 
 
 def _limits(spec: Spec) -> list[str]:
-    return [
-        f"{spec.label(name)} {sign} {_exact(limit)}"
-        for name, part in [*spec.responses.items(), *spec.formulas.items()]
-        for sign, key in (("≥", "min"), ("≤", "max"))
-        if (limit := getattr(part, key)) is not None
-    ]
+    texts = {name: designs.limits_text(spec, name) for name in (*spec.responses, *spec.formulas)}
+    return [f"{spec.label(name)} {text}" for name, text in texts.items() if text]
 
 
 def _algorithm(result: Designs) -> Iterator[str]:
