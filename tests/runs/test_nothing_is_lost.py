@@ -304,3 +304,11 @@ def test_a_folder_knows_where_its_rows_came_from_and_an_older_one_opens_without(
     assert loaded.address("Heat", last)[0] == f"line {last - 24} of week-1.csv"
     older = mw.load(Path(__file__).with_name("format-1")).dataset
     assert (older.batches, older.unselected, older.origins) == (None, 0, ())
+
+
+def test_a_model_that_could_not_be_loaded_is_tried_again(lab, monkeypatch):
+    keys = {"compare": {"models": ["linear", "xgboost"], "folds": 3}}
+    with monkeypatch.context() as patch:
+        patch.setitem(sys.modules, "xgboost", None)
+        assert "xgboost" not in set(run(None, "compare", **keys).metrics["model"])
+    assert "xgboost" in set(run(None, "compare", **keys).metrics["model"])

@@ -22,6 +22,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows code page has no true minus sign.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # Apple's BLAS reads it only as NumPy loads.
     options = parser().parse_args(arguments)
     try:
         with warnings.catch_warnings():

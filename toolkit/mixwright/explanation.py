@@ -244,7 +244,7 @@ def _names(given: str | Sequence[str] | None, found: list[str]) -> list[str]:
     names = found if given is None else [given] if isinstance(given, str) else [str(name) for name in given]
     if len(set(names)) != len(names) or len(names) != len(found):
         raise MixwrightError(f"responses must be {len(found)} different names, one for each output: {names}.")
-    return names
+    return found if sorted(names) == sorted(found) else names  # Outputs that have names keep them.
 
 
 def _checked_size(rows: int, factors: int, responses: int) -> tuple[int, int, int]:

@@ -180,10 +180,10 @@ def _keys_for(dataset: Dataset, stage: Stage) -> str:
         "data",
         *(table for table in SETTINGS if SETTINGS[table] not in used),
     ]
-    ignored = {"label", "unit"}
+    ignored = set[str]()  # Constraints and formulas may call a column by its label.
     if not stage.uses_aims:
         unused += ["constraints", "formulas"]
-        ignored |= {"goal", "min", "max", "step", "fixed"}
+        ignored = {"label", "unit", "goal", "min", "max", "step", "fixed"}
     excluded: dict[str, Any] = {role: {"__all__": ignored} for role in (*ROLES, "formulas")}
     return dataset.spec.model_dump_json(exclude=excluded | dict.fromkeys(unused, True))
 

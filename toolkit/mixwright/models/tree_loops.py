@@ -5,13 +5,13 @@ sorted once for a whole forest, and not again at each node.
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
+from ..cache import compiled
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def grow(
     columns: Floats,  # (d, n)
     order: Ints,  # (d, n): the rows, sorted by each column
@@ -53,7 +53,7 @@ def grow(
     return feature[:count], threshold[:count], left[:count], right[:count], value[:count], gains[:count]
 
 
-@njit(cache=True)
+@compiled()
 def _drawn(order: Ints, weight: Floats) -> Ints:
     count = 0
     for each in weight:
@@ -68,7 +68,7 @@ def _drawn(order: Ints, weight: Floats) -> Ints:
     return rows
 
 
-@njit(cache=True)
+@compiled()
 def _centre(rows: Ints, y: Floats, weight: Floats, residual: Floats) -> tuple[float, float, bool]:
     """The rows' mean and total weight, and whether they differ. Fills in their weighted residuals."""
     total, mass, varies = 0.0, 0.0, False
@@ -81,7 +81,7 @@ def _centre(rows: Ints, y: Floats, weight: Floats, residual: Floats) -> tuple[fl
     return total / mass, mass, varies
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _split(
     x: Floats, rows: Ints, residual: Floats, weight: Floats, mass: float, min_leaf: int, draw: float
 ) -> tuple[float, int, float]:
@@ -104,7 +104,7 @@ def _split(
     return best, taken, cut
 
 
-@njit(cache=True)
+@compiled()
 def _partition(rows: Ints, low: int, high: int, x: Floats, cut: float, spare: Ints) -> None:
     """Move the rows that go left to the front of each column's list, keeping both halves sorted."""
     for j in range(len(rows)):
@@ -119,7 +119,7 @@ def _partition(rows: Ints, low: int, high: int, x: Floats, cut: float, spare: In
             rows[j, front + i] = spare[i]
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def sum_leaves(
     Z: NDArray[np.float32],
     roots: Ints,

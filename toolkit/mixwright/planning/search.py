@@ -6,11 +6,11 @@ from functools import cached_property
 from operator import itemgetter
 
 import numpy as np
-from numba import njit
 from scipy.spatial.distance import cdist
 from scipy.stats import qmc
 
 from ..arrays import Floats, Ints
+from ..cache import compiled
 from .domain import Domain, Model, contrasts, distinct
 
 RIDGE = 1e-6  # Lets a start that cannot estimate the model be improved like any other.
@@ -46,7 +46,7 @@ def _sweep(F: Floats, rows: Ints, V: Floats, weights: Floats, integrated: bool) 
     return _exchanges(F, rows, np.ascontiguousarray(V), weights, d, e, integrated)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@compiled(nogil=True, error_model="numpy")
 def _exchanges(
     F: Floats, rows: Ints, V: Floats, weights: Floats, d: Floats, e: Floats, integrated: bool
 ) -> bool:

@@ -6,15 +6,15 @@ from the background. That needs the two sets to be disjoint, and then their size
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from ... import cache
 from ...arrays import Floats, Ints
 
-compiled = njit(cache=True, nogil=True)
+compiled = cache.compiled(nogil=True)
 SLOTS = 4093  # A prime, for the table of the misses seen so far. A clash only repeats a little work.
 
-vectorised = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+vectorised = cache.compiled(nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 @compiled

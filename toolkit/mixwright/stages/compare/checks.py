@@ -15,6 +15,7 @@ from ...schema import Schema
 from ...stats.accuracy import least_usable_r2, scores
 from ...stats.collinearity import FEWEST_VALUES, line_r2
 from ...stats.groups import FEWEST_GROUPS, pure_error
+from ...stats.leaks import giving_away
 from ...workers import Workers
 from .cross_validation import FitJob, run_jobs
 from .preparation import factors_for
@@ -61,10 +62,12 @@ def shuffled_control(shuffled_r2: float, rows: int) -> Outcome:
 
 
 def leaking_factor(X: Floats, y: Floats, schema: Schema) -> Outcome:
-    """A number that alone fixes the response, along a line or any rising or falling curve."""
+    """A number that alone fixes the response along a rising or falling curve, or several that compute it."""
     candidates = np.flatnonzero(schema.numeric & (np.ptp(X, axis=0) > 0))
     if not len(candidates) or len(schema.names) == 1:
         return NOT_APPLICABLE
+    if len(together := giving_away(X, y, schema)) > 1:
+        return outcome(True, 1.0, LEAK_R2, ", ".join(together))
     ranks = scipy.stats.rankdata
     r2 = np.array([max(line_r2(X[:, j], y), line_r2(ranks(X[:, j]), ranks(y))) for j in candidates])
     # A designed setting has a few levels. What leaks is another measurement, which has many values.
@@ -304,7 +307,7 @@ CHECKS = {
         "No factor gives the response away",
         "r²",
         "Possible leak",
-        "The factor in brackets alone gives the response almost exactly. If it is measured with the "
+        "What is named in brackets gives the response almost exactly. If it is measured with the "
         "response or computed from it, move it to descriptors and run again.",
         serious=True,
     ),

@@ -189,7 +189,7 @@ def _described(dataset: Dataset, predictor: Predictor, problem: Problem, X: Floa
         "nearest_distance": distance,
     }
     factors = dataset.schema.frame(X).astype(dict.fromkeys(dataset.schema.levels, str))
-    return pd.concat([factors, predicted, pd.DataFrame(extras)], axis=1)
+    return pd.concat([factors, predicted, pd.DataFrame(extras)], axis=1).copy()  # In one block.
 
 
 def _baseline(dataset: Dataset) -> Floats:
