@@ -1,6 +1,6 @@
 """Reports: prose, tables and figures put in order, and rendered by Quarto."""
 
-from .document import Bullets, Code, Document, Heading, Ref, Strong, paragraph
+from .document import Bullets, Code, Document, Heading, Html, Ref, Strong, paragraph
 from .page import Page
 
-__all__ = ["Bullets", "Code", "Document", "Heading", "Page", "Ref", "Strong", "paragraph"]
+__all__ = ["Bullets", "Code", "Document", "Heading", "Html", "Page", "Ref", "Strong", "paragraph"]

@@ -1,8 +1,8 @@
 """A report: its blocks, and the numbers of its tables and figures. Every str in it is plain text."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import count
+from itertools import count, takewhile
 from typing import Any
 
 import pandas as pd
@@ -33,7 +33,31 @@ class Code:
     text: str
 
 
-Inline = str | Ref | Strong | Code
+@dataclass(frozen=True)
+class Citation:
+    """A journal's article or, with no `volume`, a book whose publisher is its `venue`.
+
+    In a paragraph it reads "Deb et al., 2002". `authors` are as in BibTeX: "Deb, K. and Pratap, A.".
+    """
+
+    authors: str
+    year: int
+    title: str
+    venue: str
+    volume: str = ""
+    pages: str = ""
+
+    @property
+    def surnames(self) -> list[str]:
+        return [author.split(",")[0] for author in self.authors.split(" and ")]
+
+    @property
+    def text(self) -> str:
+        names = self.surnames
+        return (" and ".join(names) if len(names) < 3 else f"{names[0]} et al.") + f", {self.year}"
+
+
+Inline = str | Ref | Strong | Code | Citation
 
 
 @dataclass(frozen=True)
@@ -56,7 +80,23 @@ class Heading:
     level: int = 2
 
 
-Block = Paragraph | Bullets | Heading | Table | Plot | Picture
+@dataclass(frozen=True)
+class Supplement:
+    """What follows is numbered from S1. In HTML, all that is under each heading of level 2 is folded away."""
+
+
+@dataclass(frozen=True)
+class Html:
+    """Shown in HTML only, under its `title` if it has one. `content` is trusted, and passed on as it is.
+
+    Quarto runs its shortcodes even here, so a user's text in it must have its braces escaped.
+    """
+
+    content: str
+    title: str = ""
+
+
+Block = Paragraph | Bullets | Heading | Supplement | Html | Table | Plot | Picture
 
 
 @dataclass(frozen=True)
@@ -65,6 +105,10 @@ class Section:
 
     `on_data` joins the account of the data. `appendix` is given the run's stages and `info`. `sheets` are
     for the lab to fill in, by the name of their file.
+
+    `main` names the tables and figures of `body` that belong in the main part, unless the study chooses
+    others. The rest go to the supplement, with the prose that refers only to them, and with `details`, which
+    are the methods that the main part can do without.
     """
 
     title: str
@@ -74,6 +118,8 @@ class Section:
     on_data: Sequence[Block] = ()
     appendix: Callable[[Collection[str], dict[str, Any]], Sequence[Block]] = lambda stages, info: ()
     sheets: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    main: Collection[str] = ()
+    details: Sequence[Block] = ()
 
 
 @dataclass(frozen=True)
@@ -87,8 +133,42 @@ class Document:
 
     def catalogue(self) -> "Catalogue":
         catalogue = Catalogue(self.synthetic)
-        catalogue.add(block for block in self.blocks if isinstance(block, Exhibit))
+        catalogue.add(takewhile(lambda block: not isinstance(block, Supplement), self.blocks))
+        catalogue.add(self.blocks, prefix="S")
         return catalogue
+
+
+def inlines(blocks: Iterable[Block]) -> Iterator[Inline]:
+    for block in blocks:
+        if isinstance(block, Bullets):
+            yield from inlines(block.items)
+        elif isinstance(block, Paragraph):
+            yield from block.parts
+
+
+def referred(blocks: Iterable[Block]) -> list[Exhibit]:
+    return [part.target for part in inlines(blocks) if isinstance(part, Ref)]
+
+
+def divided(body: Sequence[Block], main: Collection[str]) -> tuple[list[Block], list[Block]]:
+    """A section's blocks for the main part and for the supplement, each under the headings that it had.
+
+    Prose is in the main part if anything that it refers to is. If it refers to nothing, it stays with the
+    block before it, and is in the main part when there is none under its heading.
+    """
+    parts: dict[bool, list[Block]] = {True: [], False: []}
+    owed: dict[bool, list[Heading]] = {True: [], False: []}
+    in_main = True
+    for block in body:
+        if isinstance(block, Heading):
+            owed = {key: [*(old for old in owed[key] if old.level < block.level), block] for key in owed}
+            in_main = True
+            continue
+        shown = [block] if isinstance(block, Exhibit) else referred([block])
+        in_main = any(each.name in main for each in shown) if shown else in_main or isinstance(block, Html)
+        parts[in_main] += [*owed[in_main], block]
+        owed[in_main] = []
+    return parts[True], parts[False]
 
 
 def kind_of(exhibit: Exhibit) -> str:
@@ -118,17 +198,17 @@ class Catalogue:
     def figures(self) -> list[Plot | Picture]:
         return [shown for _, shown in self._entries.values() if not isinstance(shown, Table)]
 
-    def add(self, exhibits: Iterable[Exhibit]) -> None:
-        exhibits = list(exhibits)
+    def add(self, blocks: Iterable[Block], prefix: str = "") -> None:
+        exhibits = [block for block in blocks if isinstance(block, Exhibit)]
         for exhibit in exhibits:
             if id(exhibit) not in self._entries:
-                self._entries[id(exhibit)] = exhibit, self._as_shown(exhibit, exhibits)
+                self._entries[id(exhibit)] = exhibit, self._as_shown(exhibit, exhibits, prefix)
 
-    def _as_shown(self, exhibit: Exhibit, coming: Sequence[Exhibit]) -> Exhibit:
+    def _as_shown(self, exhibit: Exhibit, coming: Sequence[Exhibit], prefix: str) -> Exhibit:
         kind, base = kind_of(exhibit), slug(exhibit.name)
         earlier = [shown for _, shown in self._entries.values() if kind_of(shown) == kind]
         numbers = {str(other.number) for other in [*earlier, *coming] if kind_of(other) == kind}
-        free = next(n for n in count(1) if str(n) not in numbers)
+        free = next(number for n in count(1) if (number := f"{prefix}{n}") not in numbers)
         names = (base if n == 1 else f"{base[:55].rstrip('-')}-{n}" for n in count(1))
         return replace(
             exhibit,

@@ -2,14 +2,13 @@
 
 import sys
 import zipfile
-from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, redirect_stderr
 from pathlib import Path
 
 from ..figures.saving import report_missing_characters
 from ..text import anchor, slug
 from ..workers import Workers
-from .document import Block, Bullets, Catalogue, Exhibit, Paragraph, Ref, kind_of, never_shown, paragraph
+from .document import Block, Catalogue, kind_of, never_shown, paragraph, referred
 from .exhibits import drawn, write_figures, write_tables
 from .source import TARGETS, Source
 
@@ -34,9 +33,9 @@ class Page:
     def markdown(self, *blocks: Block | str) -> str:
         """What `show` emits. It serves HTML, Word and Typst alike."""
         content = [paragraph(block) if isinstance(block, str) else block for block in blocks]
-        self._catalogue.add(block for block in content if isinstance(block, Exhibit))
+        self._catalogue.add(content)
         # Prose may refer to what a later cell shows.
-        self._catalogue.add(target for target in _referred(content) if self._catalogue.find(target) is None)
+        self._catalogue.add(target for target in referred(content) if self._catalogue.find(target) is None)
         self._draw()
         return self._source.markdown(content)
 
@@ -66,14 +65,6 @@ class Page:
             f"The tables of this page: [Word]({at}/tables.docx), [LaTeX]({at}/tables-latex.zip) "
             f"and [Excel]({at}/tables.xlsx)."
         )
-
-
-def _referred(blocks: Sequence[Block]) -> Iterator[Exhibit]:
-    for block in blocks:
-        if isinstance(block, Bullets):
-            yield from _referred(block.items)
-        elif isinstance(block, Paragraph):
-            yield from (part.target for part in block.parts if isinstance(part, Ref))
 
 
 def _display(markdown: str) -> None:

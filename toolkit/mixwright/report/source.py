@@ -8,7 +8,7 @@ import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from ..figures.picture import Picture
 from ..figures.saving import Images
@@ -22,13 +22,17 @@ from .document import (
     Block,
     Bullets,
     Catalogue,
+    Citation,
     Code,
     Document,
+    Exhibit,
     Heading,
+    Html,
     Inline,
     Paragraph,
     Ref,
     Strong,
+    Supplement,
     kind_of,
 )
 
@@ -67,12 +71,47 @@ class Source:
     written: set[str] = field(default_factory=set)
 
     def markdown(self, blocks: Sequence[Block]) -> str:
-        return "\n\n".join(map(self._block, blocks)) + "\n"
+        start = next((k + 1 for k, block in enumerate(blocks) if isinstance(block, Supplement)), len(blocks))
+        texts = list(map(self._block, blocks[:start]))
+        cuts = [k for k in range(start, len(blocks)) if k == start or _is_heading(blocks[k], 2)]
+        for first, last in pairwise([*cuts, len(blocks)]):
+            texts += self._folded(blocks[first:last])
+        return "\n\n".join(texts) + "\n"
+
+    def _folded(self, blocks: Sequence[Block]) -> list[str]:
+        if list(self.targets) != ["html"] or not _is_heading(blocks[0], 2):
+            return list(map(self._block, blocks))
+        shown = [self.catalogue[block] for block in blocks if isinstance(block, Exhibit)]
+        opening = Html(f"<details><summary>{markup(spanned(shown) or 'Show')}</summary>")
+        # Pandoc would wrap a heading of its own in a section that outlasts the fold.
+        inner = [
+            Html(f"<h3>{markup(block.text)}</h3>") if isinstance(block, Heading) else block
+            for block in blocks[1:]
+        ]
+        return list(map(self._block, [blocks[0], opening, *inner, Html("</details>")]))
+
+    def _html(self, block: Html) -> str:
+        if "html" not in self.targets:
+            return ""
+        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.content))])
+        raw = f"{fence}{{=html}}\n{block.content}\n{fence}"
+        if not block.title:
+            return raw
+        titled = f"# {escape(block.title)}\n\n{raw}"
+        return (
+            titled
+            if len(self.targets) == 1
+            else f'::: {{.content-visible when-format="html"}}\n{titled}\n:::'
+        )
 
     def _block(self, block: Block) -> str:
         match block:
             case Heading(text, level):
                 return f"{'#' * level} {escape(text)}"
+            case Supplement():
+                return "{{< pagebreak >}}\n\n# Supplement"
+            case Html():
+                return self._html(block)
             case Paragraph():
                 return self._paragraph(block)
             case Bullets(items):
@@ -110,7 +149,9 @@ class Source:
             case Code(text):
                 # The empty attributes keep its backticks apart from a neighbour's.
                 return f"`{text}`{{}}" if _HARMLESS_CODE.fullmatch(text) else escape(text)
-        return escape(str(part))
+            case Citation():
+                return escape(part.text)
+        return escape(part)
 
     def _figure(self, figure: Plot | Picture, place: str, target: str) -> str:
         images, caption = self.drawings[figure.name], captioned(figure.caption, figure.synthetic)
@@ -133,12 +174,26 @@ class Source:
         return f'::: {{.content-visible when-format="docx"}}\n{image}\n\n{below}\n:::'
 
 
+def spanned(exhibits: Sequence[Exhibit]) -> str:
+    """As in: Tables S1 to S4; Figure S2, for exhibits that are numbered in a row."""
+    spans = []
+    for kind in ("table", "figure"):
+        numbers = [exhibit.number for exhibit in exhibits if kind_of(exhibit) == kind]
+        if len(numbers) > 1:
+            spans.append(f"{kind.title()}s {numbers[0]} {'to' if len(numbers) > 2 else 'and'} {numbers[-1]}")
+        elif numbers:
+            spans.append(f"{kind.title()} {numbers[0]}")
+    return "; ".join(spans)
+
+
+def _is_heading(block: Block, level: int) -> bool:
+    return isinstance(block, Heading) and block.level == level
+
+
 def findings_text(document: Document) -> str:
     """The prose under the document's first top-level heading."""
     catalogue = document.catalogue()
-    findings = takewhile(
-        lambda block: not (isinstance(block, Heading) and block.level == 1), document.blocks[1:]
-    )
+    findings = takewhile(lambda block: not _is_heading(block, 1), document.blocks[1:])
     return "\n\n".join(filter(None, (_text(block, catalogue) for block in findings)))
 
 
@@ -152,7 +207,7 @@ def _text(block: Block, catalogue: Catalogue) -> str:
         return "\n".join(
             textwrap.fill(item, 100, initial_indent="- ", subsequent_indent="  ") for item in items
         )
-    return repr(catalogue[block]) if kind_of(block) == "table" else ""
+    return repr(catalogue[block]) if isinstance(block, Table) else ""
 
 
 def _sentence(paragraph: Paragraph, catalogue: Catalogue) -> str:

@@ -11,6 +11,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
+from pydantic import Field
 
 from ..arrays import Ints
 from ..frames import StageResult
@@ -39,7 +40,26 @@ class StageSettings(Keys):
 
     @classmethod
     def of(cls, spec: Spec) -> Self:
-        return getattr(spec, cls.table)
+        return getattr(spec, cls.table, None) or cls()
+
+
+class ReportSettings(StageSettings):
+    """`main` names the tables and figures of the report's main part. The rest go to its supplement."""
+
+    table = "report"
+
+    main: list[str] | None = None
+
+
+class FigureSettings(StageSettings):
+    """How figures are drawn. `size` is that of their text, in points."""
+
+    table = "figures"
+
+    font: str | None = Field(None, min_length=1)
+    size: float | None = Field(None, ge=4, le=24)
+    width_mm: float | None = Field(None, ge=50, le=400)
+    dpi: int | None = Field(None, ge=72, le=1200)
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
-from ..report.document import Block, Bullets, Document, Heading, Section, paragraph
+from ..report.document import Block, Bullets, Document, Heading, Html, Section, Supplement, divided, paragraph
 from ..study.dataset import Dataset
 from ..text import counted, listed
-from .base import size_of
+from .base import ReportSettings, size_of
 
 
 def run_report(dataset: Dataset, sections: Mapping[str, Section], info: dict[str, Any]) -> Document:
@@ -15,16 +15,27 @@ def run_report(dataset: Dataset, sections: Mapping[str, Section], info: dict[str
     blocks: list[Block] = [Heading("Findings", 1), paragraph(_scope(dataset))]
     blocks += [block for each in sections.values() for block in each.findings]
     blocks += [paragraph(reason) for reason in info["skipped"].values()]
+    chosen, supplement = ReportSettings.of(spec).main, list[Block]()
     for each in sections.values():
-        blocks += [Heading(each.title, 1), *each.body] if each.body else []
+        main, rest = divided(each.body, each.main if chosen is None else chosen)
+        rest += [Heading("Details of the methods"), *each.details] if each.details else []
+        pages = [block for block in main if isinstance(block, Html) and block.title]
+        main = [block for block in main if not (isinstance(block, Html) and block.title)]
+        blocks += [Heading(each.title, 1), *main, *pages] if main else pages
+        supplement += [Heading(each.title), *map(_lowered, rest)] if rest else []
     blocks += [Heading("Methods", 1), Heading("Source of the data"), *_provenance(dataset)]
     blocks += [block for each in sections.values() for block in each.on_data]
     for each in sections.values():
         blocks += [Heading(each.title), *each.methods] if each.methods else []
     blocks += [Heading("Software"), paragraph(_software(info))]
-    blocks += [block for each in sections.values() for block in each.appendix(sections, info)]
+    supplement += [_lowered(block) for each in sections.values() for block in each.appendix(sections, info)]
+    blocks += [Supplement(), *supplement] if supplement else []
     subtitle = "Synthetic data" if spec.synthetic else ""
     return Document(spec.title or _title(dataset), blocks, subtitle, spec.synthetic)
+
+
+def _lowered(block: Block) -> Block:
+    return Heading(block.text, block.level + 1) if isinstance(block, Heading) else block
 
 
 def _title(dataset: Dataset) -> str:

@@ -56,6 +56,7 @@ def section(dataset: Dataset, result: Comparison) -> Section:
         methods(dataset, result),
         _left_out(dataset),
         partial(checklists, dataset, result),
+        main=["scores", "predicted-measured"],
     )
 
 

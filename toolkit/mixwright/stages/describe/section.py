@@ -30,7 +30,7 @@ def section(dataset: Dataset, result: Description) -> Section:
         *_replicates(spec, result),
         *_surfaces(spec, result),
     ]
-    return Section("The data", _findings(spec, result), body, _methods(dataset, result))
+    return Section("The data", _findings(spec, result), body, _methods(dataset, result), main=["summary"])
 
 
 def _findings(spec: Spec, result: Description) -> list[Block]:
