@@ -4,3 +4,7 @@ from .document import Bullets, Code, Document, Heading, Html, Ref, Strong, parag
 from .page import Page
 
 __all__ = ["Bullets", "Code", "Document", "Heading", "Html", "Page", "Ref", "Strong", "paragraph"]
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -131,6 +131,9 @@ class Document:
     subtitle: str = ""
     synthetic: bool = False
 
+    def __repr__(self) -> str:
+        return f'<Document "{self.title}" of {len(self.blocks)} blocks>'
+
     def catalogue(self) -> "Catalogue":
         catalogue = Catalogue(self.synthetic)
         catalogue.add(takewhile(lambda block: not isinstance(block, Supplement), self.blocks))

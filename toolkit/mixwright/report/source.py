@@ -190,11 +190,37 @@ def _is_heading(block: Block, level: int) -> bool:
     return isinstance(block, Heading) and block.level == level
 
 
+def _findings(document: Document) -> list[Block]:
+    """What stands under the document's first top-level heading."""
+    return list(takewhile(lambda block: not _is_heading(block, 1), document.blocks[1:]))
+
+
 def findings_text(document: Document) -> str:
-    """The prose under the document's first top-level heading."""
     catalogue = document.catalogue()
-    findings = takewhile(lambda block: not _is_heading(block, 1), document.blocks[1:])
-    return "\n\n".join(filter(None, (_text(block, catalogue) for block in findings)))
+    return "\n\n".join(filter(None, (_text(block, catalogue) for block in _findings(document))))
+
+
+def findings_html(document: Document) -> str:
+    """For a notebook, which is spared the wait for figures."""
+    catalogue = document.catalogue()
+    return "".join(_html(block, catalogue) for block in _findings(document))
+
+
+def _html(block: Block, catalogue: Catalogue) -> str:
+    def sentence(whole: Paragraph) -> str:
+        texts = (markup(_sentence(Paragraph([part]), catalogue)) for part in whole.parts)
+        pairs = zip(whole.parts, texts, strict=True)
+        return "".join(
+            f"<strong>{text}</strong>" if isinstance(part, Strong) else text for part, text in pairs
+        )
+
+    if isinstance(block, Heading):
+        return f"<h4>{markup(block.text)}</h4>"
+    if isinstance(block, Paragraph):
+        return f"<p>{sentence(block)}</p>"
+    if isinstance(block, Bullets):
+        return f"<ul>{''.join(f'<li>{sentence(item)}</li>' for item in block.items)}</ul>"
+    return shown.to_html() if isinstance(shown := catalogue[block], Table) else ""
 
 
 def _text(block: Block, catalogue: Catalogue) -> str:

@@ -76,7 +76,8 @@ class Inputs:
 class Stage:
     """`check` finds mistakes in a study before anything is fitted. `why_skipped` is a sentence, or None.
 
-    `uses_aims` says that its numbers depend on goals, limits, constraints and formulas.
+    `uses_aims` says that its numbers depend on goals, limits, constraints and formulas. Unless it
+    `applies` to a study, a run leaves it out without a word.
     """
 
     name: str
@@ -86,6 +87,7 @@ class Stage:
     needs: tuple[str, ...] = ()
     uses_aims: bool = False
     check: Callable[[Dataset], None] = lambda dataset: None
+    applies: Callable[[Dataset], bool] = lambda dataset: True
     why_skipped: Callable[[Inputs], str | None] = lambda inputs: None
 
     def compute(self, inputs: Inputs) -> StageResult:

@@ -64,6 +64,11 @@ def table(
 
     `units`, `decimals` and `best` go by column name, and `group` names the column of row groups. The upper
     level of a two-level header spans its columns, and a column named p holds p-values.
+
+    >>> scores = pd.DataFrame({"Model": ["GP", "Forest"], "RMSE": [3.217, 4.05]})
+    >>> shown = mw.tables.table(scores, "Scores", units={"RMSE": "MPa"}, best={"RMSE": "min"})
+    >>> "**3.22**" in shown.to_markdown()
+    True
     """
     frame = _with_index(pd.DataFrame(frame))
     names = list(frame.columns)
