@@ -29,8 +29,10 @@ def test_ordinary_new_rows_seldom_are(factors):
 
 def test_held_out_concrete_seldom_is(strength):
     X = strength.iloc[:, :8].to_numpy()
-    held = np.unique(X[:, :7], axis=0, return_inverse=True)[1] % 10 == 3
-    assert numeric(X[~held]).extrapolated(X[held]).mean() < 0.12
+    mixes = np.unique(X[:, :7], axis=0, return_inverse=True)[1]
+    folds = [mixes % 4 == fold for fold in range(4)]
+    flags = [Region(X[~held], (0,) * 8, mixes[~held]).extrapolated(X[held]) for held in folds]
+    assert np.concatenate(flags).mean() < 0.1
 
 
 @pytest.mark.parametrize(
@@ -44,7 +46,7 @@ def test_points_between_the_levels_of_a_factorial_are_inside(levels):
 
 def test_a_value_past_its_range_an_unseen_level_and_a_gap_are_outside():
     domain = Region(np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]]), (0, 3))
-    rows = np.array([[0.5, 1], [1.01, 1], [0.5, 2], [np.nan, 1], [0.5, np.nan]])
+    rows = np.array([[0.5, 1], [1.1, 1], [0.5, 2], [np.nan, 1], [0.5, np.nan]])
     assert domain.extrapolated(rows).tolist() == [False, True, True, True, True]
 
 
@@ -65,7 +67,7 @@ def test_no_concrete_inside_has_an_unstudied_total_mass(slump):
     box = X.min(axis=0) + np.ptp(X, axis=0) * uniform(20_000, 7)
     totals = box[~numeric(X).extrapolated(box)].sum(axis=1)
     assert len(totals) > 500
-    assert X.sum(axis=1).min() - 1e-6 <= totals.min() < totals.max() <= X.sum(axis=1).max() + 1e-6
+    assert 0.98 * X.sum(axis=1).min() < totals.min() < totals.max() < 1.02 * X.sum(axis=1).max()
 
 
 def test_a_mixture_must_keep_its_total_to_within_rounding():

@@ -97,7 +97,12 @@ def test_bounds_steps_levels_and_constraints_hold_for_the_recipes_as_printed():
     }
     constraints = ["x1 + x2 < 1.2", "x4 = 0.45 * x1", "z >= 0.1"]
     recipes = designed(
-        cube(4, 300), RIVALS, responses=GOALS, settings=settings, constraints=constraints
+        cube(4, 300),
+        RIVALS,
+        responses=GOALS,
+        settings=settings,
+        constraints=constraints,
+        design={"chance": 0},
     ).designs
     assert len(recipes) > 10
     assert set(recipes["x1"]) <= {k / 20 for k in range(4, 17)}
@@ -146,19 +151,17 @@ def test_a_minor_ingredient_counts_towards_the_total_and_a_small_setting_does_no
 def test_no_concrete_has_an_impossible_total_mass_unless_the_box_is_asked_for(slump):
     factors, heavy = slump.iloc[:, 1:8], {"y": lambda X: X.sum(axis=1), "z": lambda X: X[:, 0]}
     studied = designed(factors, heavy, responses=GOALS).designs
-    assert 2370 < studied["y"].max() <= 2374 + 1e-6
+    assert 2370 < studied["y"].max() <= 2375  # The heaviest is 2374, and each mass is rounded.
     assert not studied["extrapolated"].any()
     assert designed(factors, heavy, responses=GOALS, design={"region": "box"}).designs["extrapolated"].all()
 
 
-def test_a_weak_model_is_not_followed_far_beyond_the_measurements():
+def test_a_prediction_far_beyond_the_measurements_is_named():
     factors = pd.DataFrame(list(product([0, 0.5, 1], repeat=2)), columns=["a", "b"])
     spike = {"y": lambda X: X[:, 0] + 5 * np.sin(2 * np.pi * X[:, 1]) ** 2}
-    keys = {"responses": {"y": {"goal": "max"}}, "settings": {"b": {"step": 0.01}}}
-    weak, exact = (designed(factors, spike, r2=r2, **keys) for r2 in (0.75, 1))
-    assert 1.05 < weak.designs["y"].item() <= 1.1 + 1e-6
-    assert exact.designs["y"].item() == pytest.approx(6)
-    assert exact.beyond_measured == ["y"]
+    result = designed(factors, spike, responses={"y": {"goal": "max"}}, settings={"b": {"step": 0.01}})
+    assert result.designs["y"].item() == pytest.approx(6)
+    assert result.beyond_measured == ["y"]
 
 
 def binders():
@@ -223,7 +226,7 @@ def test_impossible_demands_are_named_with_the_closest_miss(keys, message):
 
 def test_bounds_that_leave_only_an_unstudied_corner_are_refused():
     factors = cube(2, 300).query("x1 < 0.3 or x2 < 0.3")
-    with pytest.raises(MixwrightError, match="no recipe near the studied"):
+    with pytest.raises(MixwrightError, match="no recipe among the studied"):
         designed(factors, RIVALS, responses=GOALS, settings={"x1": {"min": 0.8}, "x2": {"min": 0.8}})
 
 

@@ -67,7 +67,7 @@ def test_advice_from_a_model_no_better_than_the_mean_says_so(skilful):
 
 def test_a_response_that_was_not_measured_near_the_recipes_is_named():
     dataset, predictor = study(cube(2), FUNCTIONS, responses=THREE | {"w": {}}, design=SHORT)
-    predictor.models["w"] = replace(predictor.models["w"], region=Region(dataset.X[:3], (0, 0)))
+    predictor.models["w"] = replace(predictor.models["w"], region=Region(dataset.X / 5, (0, 0)))
     made = section(dataset, design_study(dataset, predictor, Workers()))
     assert "outside the region where w was measured" in words(made.findings)
 

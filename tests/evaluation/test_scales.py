@@ -85,7 +85,7 @@ def test_a_papers_protocol_gets_no_scale_and_no_limit():
     study = quick_study(
         synthetic("fatigue-life"), ["Cycles"], compare={"models": ["linear"], "safeguards": False}
     )
-    assert study.compare().scales.loc[0, ["transform", "low"]].tolist() == ["none", -np.inf]
+    assert study.compare().scales.loc[0, ["transform", "low"]].dropna().tolist() == ["none"]
 
 
 def test_intervals_hold_at_both_ends_where_errors_grow_and_lean():

@@ -79,6 +79,9 @@ def test_an_awkward_table_runs_through_to_recipes_and_their_confirmation(trait):
     results = run(frame, **keys)
     assert not re.search(r"(?i)\b(nan|inf)\b|∞", prose(results))
     factors, responses = list(results.dataset.spec.factors), list(results.comparison.models)
+    if not all(model.skilful for model in results.comparison.predictor.models.values()):
+        assert "a goal rests on" in prose(results) and "designs" not in results.frames
+        return
     recipes = results.designs
     predicted = results.predict(recipes[factors + responses])
     assert predicted.columns.is_unique and predicted[factors].astype(str).equals(recipes[factors].astype(str))

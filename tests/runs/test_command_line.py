@@ -126,7 +126,7 @@ def test_without_quarto_everything_but_the_report_is_written(lab, command, monke
 def test_a_table_too_small_to_model_is_still_described(lab, command):
     pd.concat([pd.read_csv("lab.csv")[:4]] * 3).to_csv("lab.csv", index=False)
     status, output, _ = command(RUN)
-    assert status == 0 and "4 independent settings" in " ".join(output.split())
+    assert status == 0 and "4 independent runs" in " ".join(output.split())
     assert len(pd.read_csv("results/results/summary.csv")) == 3
     assert command("predict results lab.csv")[0] == 2
 

@@ -5,7 +5,12 @@ from difflib import get_close_matches
 
 
 class MixwrightError(ValueError):
-    """A mistake in what the user gave us. The message says where, what was found, and the fix."""
+    """A mistake in what the user gave us. The message says where, what was found, and the fix.
+
+    >>> mw.read("absent.csv")
+    Traceback (most recent call last):
+    mixwright.errors.MixwrightError: ...absent.csv...
+    """
 
 
 def quoted(names: Iterable[object], most: int = 20) -> str:

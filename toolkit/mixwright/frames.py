@@ -1,5 +1,6 @@
 """Data frames in and out: the checks on a user's table, and the columns of our own."""
 
+import textwrap
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, fields
 from itertools import takewhile
@@ -11,6 +12,8 @@ import pandas as pd
 from .errors import MixwrightError, quoted
 
 Columns = dict[str, type]  # Each with its type: str, int, float, bool, or object for a mixture.
+
+_GLANCE = {"max_rows": 12, "max_cols": 10, "float_format": "{:.4g}".format, "show_dimensions": "truncate"}
 
 
 def checked_frame(frame: Any) -> pd.DataFrame:
@@ -133,8 +136,32 @@ def stored_with_arrays(name: str) -> Any:
     return field(metadata={"name": name, "arrays": True})
 
 
-@dataclass(frozen=True)
-class StageResult:
+class Brief:
+    """A dataclass of frames that prints the start of its main one, and names all that it holds."""
+
+    def __init_subclass__(cls) -> None:
+        # `dataclass` would otherwise give each subclass a repr that spells out every frame and array.
+        cls.__repr__ = cls.__repr__  # type: ignore[method-assign]
+
+    def _main(self) -> tuple[str, pd.DataFrame]:
+        return next((name, own) for name, own in vars(self).items() if isinstance(own, pd.DataFrame))
+
+    def _holds(self) -> str:
+        return f"Attributes: {', '.join(name for name in vars(self) if not name.startswith('_'))}."
+
+    def __repr__(self) -> str:
+        name, frame = self._main()
+        shown = frame.to_string(index=False, line_width=100, **_GLANCE)
+        return f"{type(self).__name__}.{name}\n{shown}\n\n{textwrap.fill(self._holds(), 100)}"
+
+    def _repr_html_(self) -> str:
+        name, frame = self._main()
+        shown = frame.to_html(index=False, **_GLANCE)
+        return f"<p><code>{type(self).__name__}.{name}</code></p>{shown}<p>{self._holds()}</p>"
+
+
+@dataclass(frozen=True, repr=False)
+class StageResult(Brief):
     """What a stage found. A frame with declared columns may be given as anything that `tidy_frame` takes."""
 
     def __post_init__(self) -> None:

@@ -27,6 +27,10 @@ def audit(*tables: Source, encoding: str | None = None, decimal: str | None = No
     The result has a row for each check: check, place, printed, recomputed, verdict and note. The verdict is
     "agrees", "disagrees" or "cannot tell". Each number stands for all that round to it, so pass numbers as
     text to keep their trailing zeros. `encoding` and `decimal` are as for `mixwright.read`.
+
+    >>> printed = pd.DataFrame({"Model": ["GP"], "R2": ["0.90"], "RMSE": ["3.2"], "MAE": ["4.1"]})
+    >>> mw.audit(printed).query("verdict == 'disagrees'")["check"].tolist()
+    ['MAE ≤ RMSE']
     """
     sheets = list(sheets_of(tables, encoding, decimal))
     if not sheets:

@@ -79,6 +79,9 @@ class FittedModel:
     scale: Scale = Scale()
     leverage: Leverage | None = None
 
+    def __repr__(self) -> str:
+        return f"<FittedModel: {self.label}, R2 {self.r2:.3f}, RMSE {self.rmse:.4g}>"
+
     def on_link_scale(self, X: Floats) -> Floats:
         """(n,): what SHAP values add up to."""
         return self.surrogate.predict(X)[:, 0]

@@ -26,8 +26,14 @@ _CLASSES: list[type[Model]] = [
 MODELS = {model.name: model for model in [*_CLASSES, *NETWORKS]}
 
 
-def make(name: str, **options: Any) -> Any:
-    """One of our models as an unfitted scikit-learn estimator, such as `make("svr", C=10)`."""
+def make(name: str, **options: Any) -> Model:
+    """One of our models as an unfitted scikit-learn estimator.
+
+    >>> runs = pd.DataFrame({"Water": [150, 170, 190], "Strength": [50, 44, 38]})
+    >>> model = mw.models.make("linear").fit(runs[["Water"]], runs["Strength"])
+    >>> model.predict(pd.DataFrame({"Water": [160]})).round(1)
+    array([47.])
+    """
     if name not in MODELS:
         raise unknown("model", name, MODELS)
     model = MODELS[name]()
@@ -37,9 +43,18 @@ def make(name: str, **options: Any) -> Any:
 
 
 def names() -> list[str]:
+    """What `make` and `[compare] models` take.
+
+    >>> mw.models.names()[:5]
+    ['mean', 'linear', 'quadratic', 'surface', 'gp']
+    """
     return list(MODELS)
 
 
 def label(name: str) -> str:
-    """What tables call a model. An estimator of the user's keeps the name that it was given."""
+    """What tables call a model. An estimator of the user's keeps the name that it was given.
+
+    >>> mw.models.label("gp")
+    'Gaussian process'
+    """
     return MODELS[name].label if name in MODELS else {"auto": "Automatic choice"}.get(name, name)

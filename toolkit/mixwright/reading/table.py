@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
 from pathlib import Path
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -80,6 +81,16 @@ class RawTable:
         raise unknown(f"column in {role}:", name, self.columns)
 
 
+class ReadingKeys(TypedDict, total=False):
+    """The keywords of `read`, for the functions that pass them on."""
+
+    sheet: str | None
+    encoding: str | None
+    decimal: str | None
+    missing: Iterable[str]
+    hidden: str | None
+
+
 def read(
     path: str | os.PathLike[str],
     *,
@@ -92,6 +103,12 @@ def read(
     """A CSV, TSV or Excel file as a data frame, with numbers as floats and text as str.
 
     The arguments are the study keys of the same names. A cell such as ">100" among numbers is an error.
+
+    >>> _ = Path("lab.csv").write_text("Trial 4\\nWater;Strength\\n150;50,5\\n170;44,0\\n")
+    >>> mw.read("lab.csv")
+       Water  Strength
+    0  150.0      50.5
+    1  170.0      44.0
     """
     reading = read_table(
         path, sheet=sheet, encoding=encoding, decimal=decimal, missing=missing, hidden=hidden

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..arrays import Bools, Floats
 from ..errors import MixwrightError, quoted, unknown
-from ..frames import require_distinct, require_frame, tidy_frame
+from ..frames import Brief, require_distinct, require_frame, tidy_frame
 from ..space.rules import check_weights, goals_of
 from ..study.spec import Goal, Spec
 from . import CHANGES, RANGES, TRADEOFFS, fronts
@@ -21,7 +21,7 @@ BALANCED, BASELINE, NO_ROLE, RUNNER_UP = "balanced", "baseline", "front", "runne
 
 
 @dataclass(frozen=True)
-class Pareto:
+class Pareto(Brief):
     """A front and its statistics.
 
     `front` has the table's own columns and index, with `role` and `ideal_distance`, and the chosen rows come
@@ -60,6 +60,10 @@ def pareto(
     `limits` maps a column to (min, max), with None for an open end, and screens the front once it is found.
     `weights` favour goals in the choice of the balanced row. `by` names columns whose levels are counted as
     scenarios. `size` thins the front, keeping the chosen rows. `baseline` holds values to compare those with.
+
+    >>> mixes = pd.DataFrame({"Strength": [30, 45, 50, 40], "Cost": [20, 25, 40, 30]}, index=list("ABCD"))
+    >>> mw.pareto(mixes, {"Strength": "max", "Cost": "min"}).front["role"].to_dict()
+    {'B': 'balanced', 'C': 'best Strength', 'A': 'best Cost'}
     """
     limits, weights, by = limits or {}, weights or {}, [by] if isinstance(by, str) else list(by)
     baseline = {} if baseline is None else dict(baseline)

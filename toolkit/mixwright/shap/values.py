@@ -228,6 +228,11 @@ class Explanations(StageResult):
     moving_together: pd.DataFrame = stored("moving_together", response=str, factor=str, partner=str)
     unskilful: list[str] = stored("unskilful")
 
+    def _main(self) -> tuple[str, pd.DataFrame]:
+        used = self.explained_models.loc[self.explained_models.in_use, ["response", "model"]]
+        leading = self.shap_importance.merge(used).query("rank <= 3")
+        return "shap_importance", leading[["response", "factor", "importance", "low", "high", "share"]]
+
     @property
     def responses(self) -> list[str]:
         return list(self.explained_models.response.unique())

@@ -17,6 +17,9 @@ LEAST_REACH, MOST_REACH = 0.05, 0.9
 TIED = 0.01  # A level is tied to its settings if a random assignment would hardly ever confine it so.
 MOST_CORNERS = 400  # Of a hull. Its outermost runs span nearly all of it.
 MOST_HELD_OUT = 200
+# Along an axis in which the runs hardly vary, such as a mixture's total, this much is put down to rounding,
+# and the axis counts as this wide at least. Both are in shares of the factors' ranges.
+ROUNDING, THINNEST = 0.005, 0.02
 _FIRM = 1e3  # The weight that makes a blend's shares add up to 1.
 _PINNED = 30.0  # That of a factor which must not move.
 
@@ -25,10 +28,11 @@ _PINNED = 30.0  # That of a factor which must not move.
 class Region:
     """Of the studied rows `X` (n, p), in factor codes. `counts` is Schema.counts.
 
-    Distances count a number by its share of the studied range. The region is the convex hull of the rows,
-    with three amendments. A factor that was crossed with every other, as in a factorial or an orthogonal
-    array, is free within its range. A category that the data tie to other settings has a hull for each level.
-    Two ingredients that never met are not combined. Each breach of the last two counts as 1.
+    Distances count a number by its share of the studied range, and likewise each principal axis: a total that
+    varied little is soon left behind. The region is the convex hull of the rows, with three amendments. A
+    factor that was crossed with every other, as in a factorial or an orthogonal array, is free within its
+    range. A category that the data tie to other settings has a hull for each level. Two ingredients that
+    never met are not combined. Each breach of the last two counts as 1.
     """
 
     X: Floats
@@ -36,19 +40,24 @@ class Region:
     groups: Ints | None = None
 
     def distance(self, X: Floats) -> Floats:
-        """0 inside the region."""
+        """0 inside the region. A row with a gap is far from it."""
+        gaps = np.isnan(X)
+        X = np.where(gaps, self.X[0], X)
         Z, distances = self._scaled(X), np.zeros(len(X))
         for rows, corners in self._by_cell(X):
             points = Z[rows][:, self._blended]
             distances[rows] = (
                 1 if corners is None else np.linalg.norm(_onto(corners, points) - points, axis=1)
             )
+        if (
+            len(self.X) > MOST_CORNERS
+        ):  # A hull of the outermost runs only may leave a few others just outside.
+            distances = np.minimum(distances, self.nearest(X)[0])
+        distances = np.maximum(distances, _overshoot(Z[:, self._blended], *self._extents))
         beyond = np.linalg.norm((Z - Z.clip(0, 1))[:, self._numeric & ~self._blended], axis=1)
         strange = sum(~np.isin(X[:, j], self.X[:, j]) for j in np.flatnonzero(~self._numeric))
         unmet = sum((X[:, a] > 0) & (X[:, b] > 0) for a, b in self._never_met)
-        distances = np.hypot(distances, beyond) + strange + unmet
-        # A hull of the outermost runs only may leave a few others just outside.
-        return np.minimum(distances, self.nearest(X)[0] + unmet) if len(self.X) > MOST_CORNERS else distances
+        return np.hypot(distances, beyond) + strange + unmet + gaps.sum(axis=1)
 
     def extrapolated(self, X: Floats) -> Bools:
         return self.distance(X) > self.reach
@@ -74,8 +83,12 @@ class Region:
         )
         cells, distances = settings_of(self.X * self._tied), []
         for row in np.random.default_rng(0).permutation(len(Z))[:MOST_HELD_OUT]:
-            others = Z[self._outermost & (cells == cells[row]) & (groups != groups[row])]
-            distances.append(np.linalg.norm(_onto(others, Z[[row]]) - Z[row]) if len(others) else 1.0)
+            others, point = self._outermost & (groups != groups[row]), Z[[row]]
+            if (alike := others & (cells == cells[row])).any():
+                off_hull = float(np.linalg.norm(_onto(Z[alike], point) - point))
+                distances.append(max(off_hull, _overshoot(point, *_extents_of(Z[others]))[0]))
+            else:
+                distances.append(1.0)
         return float(np.clip(np.quantile(distances, 1 - FLAGGED, method="higher"), LEAST_REACH, MOST_REACH))
 
     def drawn_in(self, X: Floats, pinned: Bools) -> Floats:
@@ -100,6 +113,24 @@ class Region:
         )
         found = np.concatenate([block.argmin(axis=1) for block in blocks])
         return np.linalg.norm(points - studied[found], axis=1), found
+
+    def plain(self) -> dict[str, object]:
+        """All that `extrapolated` rests on, for explorer/assets/region.js, which repeats `distance`."""
+        return {
+            "X": self.X,
+            "low": self._low,
+            "span": self.span,
+            "numeric": self._numeric,
+            "blended": np.flatnonzero(self._blended),
+            "tied": np.flatnonzero(self._tied),
+            "hulls": [{"levels": cell, "corners": own} for cell, own in sorted(self._corners.items())],
+            "extents": dict(zip(("axes", "low", "high"), self._extents, strict=True)),
+            "rounding": ROUNDING,
+            "thinnest": THINNEST,
+            "neverMet": self._never_met,
+            "partial": len(self.X) > MOST_CORNERS,
+            "reach": self.reach,
+        }
 
     @cached_property
     def span(self) -> Floats:
@@ -185,6 +216,10 @@ class Region:
         levels, Z = X[:, self._tied], self._scaled(X)[:, self._blended]
         return {cell: Z[(levels == cell).all(axis=1)] for cell in set(map(tuple, levels.tolist()))}
 
+    @cached_property
+    def _extents(self) -> tuple[Floats, Floats, Floats]:
+        return _extents_of(self._scaled(self.X)[:, self._blended])
+
     def _by_cell(self, X: Floats) -> Iterator[tuple[Bools, Floats | None]]:
         """The rows with each combination of tied levels, and the corners of its hull if it was studied."""
         levels = X[:, self._tied]
@@ -202,6 +237,21 @@ def _is_confined(rows: Floats, j: int, numeric: Bools) -> bool:
             free = own.sum() - (min(2, len(np.unique(x[own]))) if numeric[k] else len(np.unique(x[own])))
             chances.append(1.0 if k == j else own.sum() * within.mean() ** free)
     return bool(min(chances) * len(chances) < TIED)
+
+
+def _extents_of(points: Floats) -> tuple[Floats, Floats, Floats]:
+    """The principal axes (d, d) of `points` (n, d), as columns, with the least and the most along each."""
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.eigh(centred.T @ centred)[1]
+    along = points @ axes
+    return axes, along.min(axis=0), along.max(axis=0)
+
+
+def _overshoot(points: Floats, axes: Floats, low: Floats, high: Floats) -> Floats:
+    """How far each point lies past the ends of any axis, as a share of that axis's length."""
+    along = points @ axes
+    past = np.abs(along - along.clip(low, high)) - ROUNDING
+    return np.max(past / np.maximum(high - low, THINNEST), axis=1, initial=0)
 
 
 def _onto(corners: Floats, points: Floats) -> Floats:

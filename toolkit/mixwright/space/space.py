@@ -62,7 +62,7 @@ class Space:
         studied = dataset.complete if dataset else np.empty((0, len(schema.names)))
         # The region keeps any other exact relation, as closely as rounding allows.
         found = (
-            [each for each in find_equalities(studied, schema.numeric) if each.is_plain or not regions]
+            [each for each in find_equalities(studied, schema.numeric) if each.is_whole or not regions]
             if dataset
             else []
         )

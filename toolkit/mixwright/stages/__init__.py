@@ -6,9 +6,11 @@ from pydantic import create_model
 
 from ..study.spec import Spec
 from . import compare, describe, design, explain
+from .base import FigureSettings, ReportSettings
 
 STAGES = {each.STAGE.name: each.STAGE for each in (describe, compare, explain, design)}
 
 SETTINGS = {stage.settings.table: stage.settings for stage in STAGES.values() if stage.settings}
+SETTINGS |= {settings.table: settings for settings in (FigureSettings, ReportSettings)}
 _TABLES: dict[str, Any] = {table: (settings, settings()) for table, settings in SETTINGS.items()}
 StudySpec = create_model("StudySpec", __base__=Spec, __module__=__name__, **_TABLES)

@@ -31,6 +31,13 @@ class Equality:
         """Whether its factors are only added and subtracted."""
         return bool((np.abs(self.weights[self.members]) == 1).all())
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether its weights are small whole multiples of the least, so that round recipes can keep it."""
+        sizes = np.abs(self.weights[self.members])
+        multiples = sizes / sizes.min()
+        return bool(multiples.max() <= 10 and np.allclose(multiples, multiples.round()))
+
     def written(self, names: Sequence[str]) -> str:
         """As in: A + B - 0.5 * C = 1."""
         terms = (

@@ -71,6 +71,9 @@ class Dataset:
     batches: pd.Series | None = None
     unselected: int = 0
 
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self.frame)} rows: {quoted(self.frame.columns)}>"
+
     @cached_property
     def schema(self) -> Schema:
         return Schema.of(self.frame[list(self.spec.factors)])

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ import pandas as pd
 from ..errors import MixwrightError, quoted, unknown
 from ..reading.cells import some, tidy
 from ..reading.columns import RawColumn
-from ..reading.table import RawTable, read_table
+from ..reading.table import RawTable, ReadingKeys, read_table
 from ..stages import SETTINGS
 from ..study.assembly import response_values
 from ..study.dataset import Dataset
@@ -64,7 +64,7 @@ def init(
     example: str | None = None,
     folder: str | os.PathLike[str] = ".",
     like: str | None = None,
-    **reading: Any,
+    **reading: Unpack[ReadingKeys],
 ) -> Path:
     """Writes a commented study.toml, prints what was guessed, and returns its path. It overwrites nothing.
 
@@ -72,8 +72,10 @@ def init(
     the study is for a plan of first runs. `example` copies a bundled study. Both of those go into `folder`.
     `like` is a method to apply, and `reading` are the keywords of `mixwright.read`, such as `sheet`.
 
-        study = mw.init("lab.xlsx", responses=["Strength"])
-        results = mw.run(study, "results")
+    >>> study = mw.init(example="slump")
+    Copied concrete_slump.csv ...
+    >>> study.name
+    'study.toml'
     """
     written = started(data, _listed(responses), _listed(factors), example, Path(folder), like, **reading)
     print(*written.notes, sep="\n")

@@ -108,6 +108,10 @@ class Comparison(StageResult):
     schema: Schema = stored_with_arrays("schema")
     models: dict[str, dict[str, FittedModel]] = stored_with_arrays("models")
 
+    def _main(self) -> tuple[str, pd.DataFrame]:
+        used = self.metrics[self.metrics["model"] == self.settings.use]
+        return "metrics", used[["response", "model", "r2", "rmse", "mae", "n", "skilful"]]
+
     @property
     def predictor(self) -> Predictor:
         """The models in use."""

@@ -118,5 +118,5 @@ def _splits(plan: ComparePlan) -> Iterator[tuple[int, ...]]:
 def _scale(scored: ResponseScores) -> tuple:
     final, plan = scored.prepared[-1], scored.plan
     incomplete = ~plan.complete & ~np.isnan(plan.data.Y[:, plan.responses.index(scored.response)])
-    limits = final.scale.link, final.scale.low, final.scale.high
-    return scored.response, *limits, final.censored, final.filled, incomplete.sum()
+    limits = [limit if np.isfinite(limit) else np.nan for limit in (final.scale.low, final.scale.high)]
+    return scored.response, final.scale.link, *limits, final.censored, final.filled, incomplete.sum()
