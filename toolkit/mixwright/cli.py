@@ -15,6 +15,9 @@ from .errors import MixwrightError
 if TYPE_CHECKING:
     import pandas as pd
 
+    from .planning import Plan
+    from .planning.suggestions import Suggestion
+
 MISTAKE, INTERRUPTED = 2, 130
 
 
@@ -47,7 +50,7 @@ def parser() -> ArgumentParser:
     )
     top.add_argument("--version", action="version", version=f"mixwright {__version__}")
     verbs = top.add_subparsers(dest="verb", metavar="VERB", required=True)
-    for add in (_init, _describe, _run, _predict, _confirm, _audit):
+    for add in (_init, _plan, _describe, _run, _suggest, _predict, _confirm, _audit):
         add(verbs)
     return top
 
@@ -98,6 +101,38 @@ def _init(verbs: Any) -> None:
     _reading_options(verb)
 
 
+def _sheet_options(verb: ArgumentParser) -> None:
+    verb.add_argument("study", type=Path, metavar="STUDY", help="a study file")
+    verb.add_argument(
+        "--out", type=Path, metavar="FILE", help="write the lab's sheet, as a new .xlsx or .csv"
+    )
+
+
+def _plan(verbs: Any) -> None:
+    verb = _verb(verbs, plan, "the first runs to make, and what they will be able to tell", csv=True)
+    _sheet_options(verb)
+    verb.add_argument("--runs", type=int, metavar="N", help="new runs in all (default: suits the kind)")
+    verb.add_argument(
+        "--kind",
+        default="auto",
+        help="auto (the default), factorial, fractional, screening, central-composite, box-behnken, "
+        "orthogonal, mixture, d-optimal, i-optimal or space-filling",
+    )
+    verb.add_argument("--model", help="what must be estimable: linear, additive, interactions or quadratic")
+    verb.add_argument("--blocks", type=int, metavar="N", help="days or batches, if the study has a block")
+    verb.add_argument("--centre", type=int, metavar="N", help="runs with every number at its middle")
+    verb.add_argument(
+        "--effect", type=float, default=2, metavar="SDS", help="give power for this effect (default: 2 SDs)"
+    )
+
+
+def _suggest(verbs: Any) -> None:
+    verb = _verb(verbs, suggest, "the next runs to make, from those measured so far", csv=True)
+    _sheet_options(verb)
+    verb.add_argument("-n", type=int, default=8, help="how many runs (default: 8)")
+    verb.add_argument("--candidates", type=Path, metavar="FILE", help="choose among the rows of this table")
+
+
 def _describe(verbs: Any) -> None:
     verb = _verb(verbs, describe, "statistics of any table, and how it was read", csv=True)
     verb.add_argument("data", type=Path, metavar="DATA", help="a CSV, TSV or Excel file")
@@ -126,6 +161,7 @@ def _predict(verbs: Any) -> None:
     verb.add_argument("folder", type=Path, metavar="DIR", help="a results folder")
     verb.add_argument("new", type=Path, metavar="NEW", help="a table with a column for each factor")
     verb.add_argument("--model", help="another of the compared models, such as gp")
+    verb.add_argument("--relative-to", metavar="ROW", help="also show each change from the row of this name")
     _reading_options(verb)
 
 
@@ -150,7 +186,7 @@ def _audit(verbs: Any) -> None:
 
 
 def init(options: Namespace) -> None:
-    from .studyfile.init import started
+    from .studyfile.init import PLAN, started
 
     responses = options.responses.split(",") if options.responses else []
     factors = options.factors.split(",") if options.factors else []
@@ -158,8 +194,35 @@ def init(options: Namespace) -> None:
         options.data, responses, factors, options.example, Path(), options.like, **_reading(options)
     )
     study = f'"{written.path}"' if " " in str(written.path) else written.path
-    following = f"plan {study}" if factors else f"run {study} --out results"
+    following = f"plan {study} --out {PLAN}" if factors else f"run {study} --out results"
     print(*written.notes, f"Wrote {written.path}. Look it over, then: mixwright {following}", sep="\n")
+
+
+def plan(options: Namespace) -> None:
+    from .planning import Plan
+
+    keys = {key: getattr(options, key) for key in ("model", "blocks", "centre", "effect")}
+    _hand_over(Plan(options.study, options.runs, options.kind, **keys), options)
+
+
+def suggest(options: Namespace) -> None:
+    from .pipeline import suggestion
+
+    _hand_over(suggestion(options.study, options.n, options.candidates), options)
+
+
+def _hand_over(batch: "Plan | Suggestion", options: Namespace) -> None:
+    """With --csv, all but the runs goes to the stream of messages."""
+    from .planning.sheet import next_step
+
+    if options.out:
+        batch.save(options.out)
+    closing = next_step(options.study, options.out)
+    if options.csv:
+        _print_csv(batch.runs)
+        print(batch.summary(), *([closing] if options.out else []), sep="\n", file=sys.stderr)
+    else:
+        print(batch.summary(), batch.runs_table(), *batch.tables(), closing, sep="\n\n")
 
 
 def describe(options: Namespace) -> None:
@@ -199,7 +262,9 @@ def predict(options: Namespace) -> None:
     from .results import load
 
     results = load(options.folder)
-    predicted = results.predict(options.new, options.model, **_reading(options))
+    predicted = results.predict(
+        options.new, options.model, relative_to=options.relative_to, **_reading(options)
+    )
     if options.csv:
         _print_csv(predicted)
     else:

@@ -12,17 +12,18 @@ import pandas as pd
 from . import cache
 from .errors import MixwrightError, unknown
 from .frames import StageResult
-from .results import Results
+from .results import Results, Rows
 from .stages import SETTINGS, STAGES
 from .stages.base import Inputs, Stage
 from .storage.folder import data_hash, write_contents, write_frame
 from .storage.swap import check_destination, check_replaceable, replacing
 from .study.dataset import Dataset
 from .study.spec import ROLES
-from .studyfile.loading import from_file, from_frame
+from .studyfile.loading import from_file, from_frame, merged
 from .workers import Workers
 
 if TYPE_CHECKING:
+    from .planning.suggestions import Suggestion
     from .report.document import Document
     from .shap.values import Explanations
     from .stages.compare import Comparison
@@ -53,6 +54,7 @@ class Study:
     ) -> None:
         self.workers = Workers(jobs, cluster, progress)
         self.estimators = dict(estimators or {})
+        self._source, self._keys = source, keys
         if isinstance(source, pd.DataFrame):
             self.dataset = from_frame(source, **keys)
         else:
@@ -83,6 +85,17 @@ class Study:
     def design(self) -> "Designs":
         """The Pareto-optimal recipes and their statistics."""
         return self.stage("design")
+
+    def suggest(
+        self, n: int = 8, *, candidates: Rows | None = None, out: str | PathLike[str] | None = None
+    ) -> pd.DataFrame:
+        """The next `n` runs to make, with their predictions. See `mixwright.suggest`."""
+        return self._suggestion(n, candidates).delivered(out, self.workers)
+
+    def _suggestion(self, n: int, candidates: Rows | None) -> "Suggestion":
+        from .planning.suggestions import Suggestion, stated_levels
+
+        return Suggestion(self.dataset, n, candidates, stated_levels(self.dataset, self._source, self._keys))
 
     def stage(self, name: str) -> Any:
         """One stage's result."""
@@ -168,6 +181,34 @@ def run(
 ) -> Results:
     """Run a study file. `options` are those of Study, such as `effort="quick"` or `jobs=1`."""
     return Study(study, **options).run(out, only=only, formats=formats)
+
+
+def suggest(
+    source: Rows,
+    n: int = 8,
+    *,
+    candidates: Rows | None = None,
+    out: str | PathLike[str] | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """The next `n` runs to make, the most promising first, by Bayesian optimisation.
+
+    `source` and `options` are those of Study. Each row has the factors, an empty cell for each response, its
+    `predicted`, `low` and `high`, the `chance` of meeting the limits, and `why` it was picked. With
+    `candidates`, a file or a data frame, the runs are rows of it, under its own index. With `out`, they are
+    also written as the lab's sheet, a new .xlsx or .csv file.
+    """
+    return _within_bounds(source, options).suggest(n, candidates=candidates, out=out)
+
+
+def suggestion(study: Path, n: int, candidates: Path | None) -> "Suggestion":
+    """For the command line, which shows more than the runs."""
+    return _within_bounds(study, {})._suggestion(n, candidates)
+
+
+def _within_bounds(source: Rows, options: dict[str, Any]) -> Study:
+    """Recipes must lie among the studied runs by default, but a suggestion may lie wholly beyond them."""
+    return Study(source, **merged(options, {"design": {"region": "box"}}))
 
 
 def _keys_for(dataset: Dataset, stage: Stage) -> str:

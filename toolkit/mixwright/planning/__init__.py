@@ -16,6 +16,7 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..errors import MixwrightError, unknown
 from ..figures.style import Plot
+from ..stages.campaign.domain import FORMS, Domain, distinct, domain_of
 from ..stats.surface import LEAST_RESIDUAL_DF, MOST_TERMS
 from ..study.dataset import Dataset
 from ..study.spec import Spec
@@ -25,9 +26,8 @@ from ..workers import thread_pools
 from . import classical, exhibits
 from .assessment import Assessment, assess, can_estimate, determinant, estimable_forms, rank
 from .classical import MOST_RUNS
-from .domain import FORMS, Domain, Source, distinct, domain_of, study_and_runs
 from .search import Exchange, blocked, space_filling
-from .sheet import check_destination, lab_sheet, require_selected, write_sheet
+from .sheet import Source, check_destination, lab_sheet, require_selected, study_and_runs, write_sheet
 
 KINDS = ("auto", *classical.KINDS, "d-optimal", "i-optimal", "space-filling")
 # The textbook plans that `auto` tries for each model, best first.
@@ -306,6 +306,9 @@ class Plan:
         return " ".join(
             [self.reason, *exhibits.summary(self.assessment, self.efficiency, self._request.domain)]
         )
+
+    def runs_table(self) -> Table:
+        return exhibits.runs_table(self.spec, "Planned runs, in the order to make them", self.runs)
 
     def tables(self) -> list[Table]:
         """Efficiency, power, and aliases if there are any."""

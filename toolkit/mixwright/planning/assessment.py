@@ -11,8 +11,8 @@ from scipy.spatial.distance import pdist
 
 from ..arrays import Bools, Floats, Ints
 from ..frames import Columns, floats, tidy_frame
+from ..stages.campaign.domain import DEPENDENT, Domain, Model, distinct, kind_of
 from ..stats.collinearity import independent
-from .domain import DEPENDENT, Domain, Model, distinct, kind_of
 from .search import block_columns
 
 LEVEL, AMPLE_POWER = 0.05, 0.8  # The customary risks of a false effect and of a missed one.

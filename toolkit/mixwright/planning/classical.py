@@ -10,9 +10,9 @@ import pydoe
 
 from ..arrays import Floats, Ints
 from ..errors import MixwrightError, quoted
+from ..stages.campaign.domain import Domain, distinct
 from ..study.spec import Spec
 from ..text import RAISED
-from .domain import Domain, distinct
 
 MOST_RUNS = 2000  # No lab makes more, and the searches hold a square of them.
 LARGEST_HADAMARD = 112  # pyDOE builds every multiple of 4 up to this.

@@ -10,12 +10,12 @@ from matplotlib.figure import Figure
 
 from ..arrays import Floats
 from ..figures.style import COLOURS, GREY, Plot, axis_label, columns_for, legend_below, panels
+from ..stages.campaign.domain import Domain
 from ..study.spec import Spec
 from ..tables.layout import Column
 from ..tables.table import Table
-from ..text import counted, listed, number, percent
+from ..text import counted, decimals_of, listed, number, percent
 from .assessment import AMPLE_POWER, LEVEL, Assessment
-from .domain import Domain
 
 HOLDS = {"main": "main effects", "interaction": "two-factor interactions", "square": "curvature"}
 MOST_DRAWN_FACTORS = 6  # Fifteen pairs fill a page.
@@ -183,3 +183,15 @@ def _draw_quality(errors: Floats, correlations: pd.DataFrame) -> Figure:
     right.set_xticks(range(len(names)), names, rotation=90, fontsize=size)
     right.set_yticks(range(len(names)), names, fontsize=size)
     return figure
+
+
+def runs_table(spec: Spec, caption: str, runs: pd.DataFrame) -> Table:
+    """The id, the block and the factors of a lab's sheet, in full."""
+    names = [str(runs.columns[0]), *([spec.block] if spec.block else []), *spec.factors]
+    columns = [
+        Column(name, spec.label(name), spec.unit(name), decimals=decimals_of(*runs[name]))
+        if pd.api.types.is_numeric_dtype(runs[name])
+        else Column(name, spec.label(name), kind="text")
+        for name in names
+    ]
+    return Table("runs", caption, runs, columns, synthetic=spec.synthetic)

@@ -1,13 +1,15 @@
-"""The sheet that a lab fills in, which a study then reads as it is."""
+"""The sheets that exist, and a new one for the lab to fill in, which a study then reads as it is."""
 
 import csv
 import io
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, count, islice
+from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,14 +18,45 @@ from ..errors import MixwrightError, quoted, unknown
 from ..figures.style import Plot
 from ..reading.cells import escape_cell, folded, shown
 from ..reading.table import read_frame
+from ..study.assembly import captioned
 from ..study.dataset import Dataset
 from ..study.spec import Spec
-from ..studyfile.rows import chosen_rows
+from ..studyfile.loading import spec_from_file
+from ..studyfile.rows import chosen_rows, data_files, dataset_of, matching, prepared, selected
+from ..studyfile.validation import normalised, validated
 from ..tables.table import Table
 from ..text import columns_of
 
 SUFFIXES = (".xlsx", ".csv")
 ROW_INCHES = 15 / 72  # Of a spreadsheet's row.
+
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame | None
+
+
+def study_and_runs(source: Source, keys: dict[str, Any]) -> tuple[Spec, Dataset | None]:
+    """The study, and the runs that exist. Only their settings are read, so they may be in progress."""
+    files: dict[str, Path] = {}
+    if source is None or isinstance(source, pd.DataFrame):
+        spec = captioned(validated(normalised(keys)), {})
+        if spec.data:
+            raise MixwrightError("data is a key of study files. Give the runs that exist as a data frame.")
+    else:
+        spec, patterns = spec_from_file(source, **keys)
+        folder = Path(source).parent
+        found = [each for each in patterns if any(path.exists() for path in matching(each, folder))]
+        files = data_files(found, folder) if found else {}
+    settings = spec.model_copy(update={"responses": {}, "descriptors": {}})
+    if isinstance(source, pd.DataFrame):
+        table = prepared(read_frame(source, spec.decimal, spec.missing), settings)
+        earlier = selected(settings, table, {"": table.columns})
+    elif files:
+        earlier = dataset_of(settings, files)
+    else:
+        return spec, None
+    whole = earlier.spec.model_copy(update={"responses": spec.responses})
+    return spec, replace(
+        earlier, spec=whole, frame=earlier.frame.assign(**dict.fromkeys(spec.responses, np.nan))
+    )
 
 
 def lab_sheet(
@@ -51,13 +84,17 @@ def lab_sheet(
 
 def require_selected(spec: Spec, runs: pd.DataFrame) -> None:
     """A run that `where` leaves out would be made for nothing."""
+    if not all_selected(spec, runs):
+        raise MixwrightError(
+            f"The study uses only rows that meet {quoted(spec.where)}, which not every planned run is sure "
+            "to. Make what it names a factor, with a fixed value or bounds to match, or plan with where = []."
+        )
+
+
+def all_selected(spec: Spec, runs: pd.DataFrame) -> bool:
     with suppress(MixwrightError):
-        if not spec.where or len(chosen_rows(spec, read_frame(runs))[1]) == len(runs):
-            return
-    raise MixwrightError(
-        f"The study uses only rows that meet {quoted(spec.where)}, which not every planned run is sure to. "
-        "Make what it names a factor, with a fixed value or bounds to match, or plan with where = []."
-    )
+        return not spec.where or len(chosen_rows(spec, read_frame(runs))[1]) == len(runs)
+    return False
 
 
 def check_destination(path: Path, spec: Spec) -> None:
@@ -82,6 +119,16 @@ def write_sheet(
     except OSError as error:
         raise MixwrightError(f'Cannot write "{path}": {error.strerror}.') from None
     return path
+
+
+def next_step(study: Path, sheet: Path | None) -> str:
+    """What is left for the user to do, once the sheet is written or if none was."""
+    if sheet is None:
+        return "To write these runs as a sheet for the lab, add --out with a new .xlsx or .csv file."
+    read = (path for pattern in spec_from_file(study)[1] for path in matching(pattern, study.parent))
+    if sheet.resolve() in map(Path.resolve, read):
+        return f"Wrote {sheet}. The study reads it as you fill it in."
+    return f"Wrote {sheet}. Add it to the list of files under data in {study.name}, and fill it in."
 
 
 def _cells(frame: pd.DataFrame) -> list[list[str | float]]:

@@ -1,4 +1,4 @@
-"""What a plan starts from: the runs that exist, those that it may add, and the models that judge it."""
+"""The runs that a plan or a suggestion may add, and the models that judge a plan."""
 
 import math
 from collections.abc import Iterator
@@ -6,27 +6,19 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, compress, permutations, product
-from os import PathLike
-from pathlib import Path
-from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 from scipy.linalg import helmert
 from scipy.stats import qmc
 
-from ..arrays import Bools, Floats, Ints
-from ..errors import MixwrightError
-from ..reading.table import read_frame
-from ..space.space import Space
-from ..stats.collinearity import ROUNDED, Equality, independent, weak_directions
-from ..stats.surface import MOST_TERMS
-from ..study.assembly import captioned
-from ..study.dataset import Dataset
-from ..study.spec import Spec
-from ..studyfile.loading import spec_from_file
-from ..studyfile.rows import data_files, dataset_of, matching, prepared, selected
-from ..studyfile.validation import normalised, validated
+from ...arrays import Bools, Floats, Ints
+from ...errors import MixwrightError
+from ...space.space import Space
+from ...space.values import AllowedValues
+from ...stats.collinearity import ROUNDED, Equality, independent, weak_directions
+from ...stats.surface import MOST_TERMS
+from ...study.dataset import Dataset
+from ...study.spec import Spec
 
 # The kinds of term in each form of model, besides the mean.
 FORMS = {
@@ -43,8 +35,6 @@ HALVINGS = 8  # They find a boundary to 1/256 of a move, which is about one step
 DEPENDENT = 1e-5
 # A combination of standardised factors with less variance was held in check. In a design it has about 1.
 HELD = 0.25
-
-Source: TypeAlias = str | PathLike[str] | pd.DataFrame | None
 
 
 def contrasts(count: int) -> Floats:
@@ -295,32 +285,6 @@ class Domain:
         return {form: full.only(np.isin(kinds, FORMS[form])) for form in (FORMS if fits else ["linear"])}
 
 
-def study_and_runs(source: Source, keys: dict[str, Any]) -> tuple[Spec, Dataset | None]:
-    """The study, and the runs that exist. Only their settings are read, so they may be in progress."""
-    files: dict[str, Path] = {}
-    if source is None or isinstance(source, pd.DataFrame):
-        spec = captioned(validated(normalised(keys)), {})
-        if spec.data:
-            raise MixwrightError("data is a key of study files. Give the runs that exist as a data frame.")
-    else:
-        spec, patterns = spec_from_file(source, **keys)
-        folder = Path(source).parent
-        found = [each for each in patterns if any(path.exists() for path in matching(each, folder))]
-        files = data_files(found, folder) if found else {}
-    settings = spec.model_copy(update={"responses": {}, "descriptors": {}})
-    if isinstance(source, pd.DataFrame):
-        table = prepared(read_frame(source, spec.decimal, spec.missing), settings)
-        earlier = selected(settings, table, {"": table.columns})
-    elif files:
-        earlier = dataset_of(settings, files)
-    else:
-        return spec, None
-    whole = earlier.spec.model_copy(update={"responses": spec.responses})
-    return spec, replace(
-        earlier, spec=whole, frame=earlier.frame.assign(**dict.fromkeys(spec.responses, np.nan))
-    )
-
-
 def domain_of(spec: Spec, earlier: Dataset | None) -> Domain:
     """From the study alone, unless only the rows tell a factor's range or a mixture's total.
 
@@ -328,7 +292,7 @@ def domain_of(spec: Spec, earlier: Dataset | None) -> Domain:
     """
     if earlier is None or not len(earlier.complete):
         return Domain(Space.of(spec), spec.seed)
-    studied = Space.of(earlier.spec, earlier)
+    studied = _studied(earlier.spec, earlier)
     with suppress(MixwrightError):
         own = Domain(Space.of(spec), spec.seed)
         kept = (np.allclose(own.sample @ each.weights, each.total) for each in studied.equalities)
@@ -336,7 +300,24 @@ def domain_of(spec: Spec, earlier: Dataset | None) -> Domain:
             return own
         return Domain(studied, spec.seed)
     constraints = [*spec.constraints, *_balances(earlier)]
-    return Domain(Space.of(earlier.spec.model_copy(update={"constraints": constraints}), earlier), spec.seed)
+    return Domain(_studied(earlier.spec.model_copy(update={"constraints": constraints}), earlier), spec.seed)
+
+
+def domain_beside(dataset: Dataset) -> Domain:
+    """For runs to follow those of the dataset, whose categories have the levels of its schema."""
+    spec, levels = dataset.spec, dataset.schema.levels
+    listed = {name: spec.factors[name].model_copy(update={"levels": list(levels[name])}) for name in levels}
+    return domain_of(spec.model_copy(update={"factors": spec.factors | listed}), dataset)
+
+
+def _studied(spec: Spec, earlier: Dataset) -> Space:
+    """With every level of the schema, since a level that no row has yet is worth a run."""
+    space = Space.of(spec, earlier)
+    choices = (
+        AllowedValues.among(np.arange(count, dtype=float)) if count and factor.fixed is None else own
+        for own, count, factor in zip(space.choices, space.schema.counts, spec.factors.values(), strict=True)
+    )
+    return replace(space, choices=tuple(choices))
 
 
 def _balances(earlier: Dataset) -> Iterator[str]:
