@@ -3,14 +3,17 @@ import pickle
 import random
 import subprocess
 import sys
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
 import pytest
 
 from mixwright import MixwrightError
+from mixwright.models.base import _training
 from mixwright.models.networks import keras_inputs, save_keras, to_keras
 from mixwright.models.registry import make
+from mixwright.schema import Schema
 from mixwright.shap.conversion.wrappers import dense_network
 
 X = np.random.default_rng(0).normal(3, 2, (20, 4)).astype("float32")
@@ -101,6 +104,39 @@ def test_exports_that_cannot_work_say_why(runs, tmp_path):
             model.save_keras(path)
     with pytest.raises(MixwrightError, match='"binder" is missing'):
         keras_inputs(model.schema_, runs[0].assign(binder=None))
+
+
+def test_keras_itself_can_train_the_network_and_leaves_the_caller_alone(runs):
+    X, Y = runs
+    Y = Y.assign(small=Y["small"].mask(X.index % 5 == 0))
+    watched, options = X[70:], {"layers": [16], "learning_rate": 0.03, "max_epochs": 40, "patience": 5}
+
+    def surroundings():
+        return random.getstate(), np.random.get_state()[1].tolist(), dict(os.environ), "keras" in sys.modules
+
+    before = surroundings()
+    model = make("dnn", trainer="keras", **options)
+    data = _training(Schema.of(X), Schema.of(X).codes(X), Y, None)
+    train, validation = data.take(np.arange(70)), data.take(np.arange(70, 90))
+    fit = model.train(replace(train, validation=validation))
+    assert surroundings() == before
+    # The weights that come back are those of the best epoch, and the loss passes over missing values.
+    errors = (fit.surrogate.predict(validation.X) - Y.loc[watched.index]) / Y[:70].std(ddof=0)
+    best = fit.history.query("curve == 'validation'")["loss"].min()
+    assert np.nanmean(errors**2) == pytest.approx(best, rel=1e-3) and best < 0.1
+
+
+def test_without_keras_its_option_and_the_exports_say_what_to_install(runs, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "keras", None)
+    model = make("dnn", max_epochs=1).fit(*runs)
+    needs = [
+        lambda: make("dnn", trainer="keras").fit(*runs),
+        model.to_keras,
+        lambda: model.save_keras(tmp_path / "a.keras"),
+    ]
+    for need in needs:
+        with pytest.raises(MixwrightError, match=r"needs Keras, which is not installed.*\[keras\]"):
+            need()
 
 
 SAVE_THEN_CHOOSE = """

@@ -1,4 +1,4 @@
-"""The neural networks. They train in NumPy; only an export loads Keras."""
+"""The neural networks. They train in NumPy, unless `dnn` is asked to train with Keras."""
 
 from ..base import Model
 from .ann import TwoLayerNetwork

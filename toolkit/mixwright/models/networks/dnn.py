@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import islice
 from os import PathLike
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -41,6 +42,7 @@ from .descent import (
     silence_idle_inputs,
     steady_arithmetic,
 )
+from .keras_runs import Curves, KerasFit, chosen_backend, in_own_process, require_keras
 
 Widths = Annotated[
     Sequence[Width],
@@ -50,6 +52,7 @@ Rates = Annotated[
     Share | Sequence[Share], Field(description="a number of at least 0 and below 1, or a list of them")
 ]
 Members = Annotated[int, Field(ge=1, le=100, description="a whole number from 1 to 100")]
+Trainer = Annotated[Literal["numpy", "keras"], Field(description='"numpy" or "keras"')]
 
 _EPSILON = 1e-7
 
@@ -59,6 +62,7 @@ class DeepNetwork(Model):
 
     One number for `dropout` acts after the first two hidden layers; a list gives each layer its own rate.
     With several `members`, the seeds count up from `random_state` and the prediction is their mean.
+    `trainer="keras"` leaves the training to Keras's own `fit`.
     """
 
     name = "dnn"
@@ -86,6 +90,7 @@ class DeepNetwork(Model):
         members: Members = 1,
         validation_share: Share = 0.15,
         random_state: Seed = 0,
+        trainer: Trainer = "numpy",
     ) -> None:
         self.layers = layers
         self.dropout = dropout
@@ -97,6 +102,13 @@ class DeepNetwork(Model):
         self.members = members
         self.validation_share = validation_share
         self.random_state = random_state
+        self.trainer = trainer
+
+    def checked_options(self) -> Self:
+        options = super().checked_options()
+        if options.trainer == "keras":
+            require_keras('The option trainer = "keras" of "dnn"')
+        return options
 
     def train(self, data: Training) -> Fit:
         options = self.checked_options()
@@ -105,10 +117,14 @@ class DeepNetwork(Model):
             seed = int(np.random.default_rng().integers(2**32))
         scaler = Scaler.fit(data, "standard", "standard")
         rows, validation = _split(data, scaler, options.validation_share, seed)
-        with steady_arithmetic():
-            trained = [options._trained(rows, validation, seed + k) for k in range(count)]
+        train = options._by_keras if options.trainer == "keras" else options._by_numpy
+        trained = train(rows, validation or rows, range(seed, seed + count))
         members = tuple(scaler.surrogate(layers) for layers, _ in trained)
-        curves = [history(curves, member) for member, (_, curves) in enumerate(trained, start=1)]
+        names = ("training", "validation") if validation else ("training",)
+        curves = [
+            history(dict(zip(names, curves, strict=False)), member)
+            for member, (_, curves) in enumerate(trained, start=1)
+        ]
         return Fit(
             blend(members, [1 / count] * count),
             len(trained[0][0].parameters),
@@ -139,19 +155,34 @@ class DeepNetwork(Model):
         check_is_fitted(self)
         return keras_export.keras_inputs(self.schema_, self.schema_.frame(self._codes(X)))
 
-    def _trained(
-        self, rows: Rows, validation: Rows | None, seed: int
-    ) -> tuple[Layers, dict[str, Sequence[float]]]:
+    def _layers(self, rows: Rows) -> Layers:
+        return Layers([rows.inputs.shape[1] - 1, *self.layers, rows.targets.shape[1]], "relu", "linear")
+
+    def _by_keras(self, rows: Rows, watched: Rows, seeds: range) -> list[tuple[Layers, Curves]]:
+        steps = self.learning_rate, self.weight_decay, self.batch_size, self.max_epochs, self.patience
+        task = partial(KerasFit(rows, watched, self.layers, self._rates(), *steps).run, seeds)
+        trained = []
+        for parameters, curves in in_own_process(task, chosen_backend(), "Keras could not train the network"):
+            finite(curves[0][-1] + curves[1][-1])
+            layers = self._layers(rows)
+            layers.parameters[:] = parameters
+            trained.append((layers, curves))
+        return trained
+
+    def _by_numpy(self, rows: Rows, watched: Rows, seeds: range) -> list[tuple[Layers, Curves]]:
+        with steady_arithmetic():
+            return [self._trained(rows, watched, seed) for seed in seeds]
+
+    def _trained(self, rows: Rows, watched: Rows, seed: int) -> tuple[Layers, Curves]:
         starting, shuffling, dropping = np.random.default_rng(seed).spawn(3)
-        layers = Layers([rows.inputs.shape[1] - 1, *self.layers, rows.targets.shape[1]], "relu", "linear")
+        layers = self._layers(rows)
         glorot_start(layers, starting)
         silence_idle_inputs(layers, rows)
         # This weight makes the loss a mean over the known values, whatever share is missing.
         loss = Loss(layers, len(rows) / rows.values, dropout=Dropout(self._rates(), self.layers, dropping))
         rule = Adam(layers, self.learning_rate, _EPSILON, self.weight_decay)
         losses = islice(epochs(loss, rule, rows, self.batch_size, shuffling), self.max_epochs)
-        training, watched = stop_early(layers, losses, validation or rows, self.patience)
-        return layers, {"training": training} | ({"validation": watched} if validation else {})
+        return layers, stop_early(layers, losses, watched, self.patience)
 
     def _rates(self) -> Sequence[float]:
         count = len(self.layers)
@@ -197,9 +228,7 @@ def held_out(data: Training, share: float, random: np.random.Generator) -> Bools
     return np.isin(group, chosen)
 
 
-def stop_early(
-    layers: Layers, losses: Iterable[float], watched: Rows, patience: int
-) -> tuple[Sequence[float], Sequence[float]]:
+def stop_early(layers: Layers, losses: Iterable[float], watched: Rows, patience: int) -> Curves:
     """Draws epochs from `losses` until `patience` in a row bring no lower mean squared error on `watched`.
 
     However training ends, `layers` is left with the best weights. Returns both curves.

@@ -1,14 +1,10 @@
 """Turns a Surrogate made of networks into a plain Keras model."""
 
-import json
 import os
-import pickle
-import subprocess
 import sys
+from functools import partial
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,6 +14,7 @@ from ...arrays import Floats
 from ...errors import MixwrightError, quoted
 from ...schema import Schema
 from ..surrogate import Encoding, Network, Part, Surrogate
+from .keras_runs import chosen_backend, in_own_process, require_keras
 
 
 def keras_inputs(schema: Schema, frame: pd.DataFrame) -> pd.DataFrame:
@@ -49,20 +46,11 @@ def save_keras(surrogate: Surrogate, path: str | os.PathLike[str]) -> None:
     path = Path(path)
     if path.suffix != ".keras" or path.is_dir() or not path.parent.is_dir():
         raise MixwrightError(f'"{path}" must name a file that ends in .keras, in a folder that exists.')
-    # Importing Keras fixes its backend for good, so another process does it.
-    with TemporaryDirectory() as home:
-        settings = os.environ | {"KERAS_BACKEND": "numpy", "KERAS_HOME": home}
-        command = [sys.executable, "-P", "-c", f"from {__name__} import _save_piped; _save_piped()"]
-        done = subprocess.run(
-            command, input=pickle.dumps((surrogate, path)), env=settings, capture_output=True
-        )
-    if done.returncode:
-        reason = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        raise MixwrightError(f'Keras could not write "{path}": {reason}')
+    require_keras("An export")
+    in_own_process(partial(_save, surrogate, path), "numpy", f'Keras could not write "{path}"')
 
 
-def _save_piped() -> None:
-    surrogate, path = pickle.load(sys.stdin.buffer)
+def _save(surrogate: Surrogate, path: Path) -> None:
     to_keras(surrogate).save(path)
 
 
@@ -100,16 +88,11 @@ def _dense(
 
 
 def _keras() -> Any:
-    """Keras on the caller's backend, or on JAX if that is only Keras's default of an absent TensorFlow."""
-    if "keras" in sys.modules or os.environ.get("KERAS_BACKEND") or find_spec(_configured_backend()):
+    require_keras("An export")
+    if "keras" in sys.modules or os.environ.get("KERAS_BACKEND"):
         return import_module("keras")
-    os.environ["KERAS_BACKEND"] = "jax"
+    os.environ["KERAS_BACKEND"] = chosen_backend()
     try:
         return import_module("keras")
     finally:
         del os.environ["KERAS_BACKEND"]
-
-
-def _configured_backend() -> str:
-    settings = Path(os.environ.get("KERAS_HOME", Path.home() / ".keras")) / "keras.json"
-    return (json.loads(settings.read_text()) if settings.exists() else {}).get("backend", "tensorflow")
