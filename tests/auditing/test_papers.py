@@ -13,15 +13,19 @@ def findings(paper):
     return audit(*sorted((PRINTED / paper).glob("*.csv")))
 
 
-def disagreements(paper, check):
+def judged(paper, check, verdict):
     found = findings(paper)
-    return found[(found["check"] == check) & (found["verdict"] == "disagrees")]
+    return found[(found["check"] == check) & (found["verdict"] == verdict)]
+
+
+def disagreements(paper, check):
+    return judged(paper, check, "disagrees")
 
 
 def test_inverse_designs_scores_imply_other_sds_than_its_summary():
     found = disagreements("sbs-inverse-design", "R² and RMSE against SD")
-    assert found["recomputed"].tolist() == ["1.43", "5.47", "3.46", "0.257"]
-    assert found["printed"].tolist() == ["7.275", "21.565", "8.223", "1.185"]
+    assert found["recomputed"].tolist() == ["SD 1.43", "SD 5.47", "SD 3.46", "SD 0.257"]
+    assert found["printed"].tolist() == ["SD 7.275", "SD 21.565", "SD 8.223", "SD 1.185"]
 
 
 def test_multiscales_last_two_rows_repeat_the_first_two_in_both_tables():
@@ -44,24 +48,21 @@ def test_four_softening_points_and_a_particle_size_exceed_multiscales_maxima():
     assert found["printed"].tolist() == ["15.00", "110.88", "127.81", "109.76", "100.22"]
 
 
-def test_four_of_rubber_agings_errors_fit_neither_denominator():
-    assert set(disagreements("rubber-aging", "relative error")["printed"]) == {
-        "6.07%",
-        "1.12%",
-        "1.19%",
-        "2.46%",
-    }
+def test_three_of_rubber_agings_errors_fit_no_denominator_and_one_fits_the_mean():
+    assert set(disagreements("rubber-aging", "relative error")["printed"]) == {"6.07%", "1.12%", "1.19%"}
+    # 1.71 / 69.365 is 2.465%.
+    assert judged("rubber-aging", "relative error", "cannot tell")["printed"].tolist() == ["2.46%"]
 
 
-def test_recipe_c_lies_below_the_studied_range():
-    found = disagreements("rubber-aging", "value against range")
+def test_a_proposed_recipe_may_lie_below_the_studied_range():
+    found = judged("rubber-aging", "value against range", "cannot tell")
     assert found[["place", "printed", "recomputed"]].to_numpy().tolist() == [
         ["table-1.csv: AD (%), C", "0.14", "0.3 to 2.0"]
     ]
 
 
 @pytest.mark.parametrize(
-    ("paper", "count"), [("sbs-inverse-design", 4), ("sbs-multiscale", 19), ("rubber-aging", 5)]
+    ("paper", "count"), [("sbs-inverse-design", 4), ("sbs-multiscale", 19), ("rubber-aging", 3)]
 )
 def test_nothing_else_disagrees_but_two_rankings_of_the_displaced_rows(paper, count):
     assert (findings(paper)["verdict"] == "disagrees").sum() == count

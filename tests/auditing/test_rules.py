@@ -201,6 +201,7 @@ def test_a_correlation_matrix_must_be_able_to_exist(verdicts, table, expected):
         ),
         ("Mix,Predicted,Actual,Error / a,11.00,10.00,1.00 / b,11.00,10.00,0.091", [YES, YES]),
         ("Mix,Predicted,Actual,Error / a,11.00,10.00,0.30", [UNSURE]),
+        ("Mix,Predicted,Measured,Error (%) / a,11.00,10.00,9.52 / b,11.00,10.00,9.75", [UNSURE, NO]),
         ("Mix,Predicted,Measured,Error (%) / a,10.10,10.00 ± 0.50,4.0", [UNSURE]),
         ("Mix,Predicted,Measured,Error (%) / a,11,10,10 / b,9,10,10 / Average,10.0,10.0,10.0", [YES, YES]),
         (

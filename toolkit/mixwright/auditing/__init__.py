@@ -9,7 +9,7 @@ from .fits import check_rankings, check_scores, fits_of, plain_scores, scores_of
 from .implied import check_implied
 from .matrices import check_correlations
 from .printed import Finding
-from .relative import check_errors, without_compared
+from .relative import check_errors, holds_predictions, without_compared
 from .repeats import check_repeats, grid_results, score_results
 from .sheets import Record, Sheet, Source, sheets_of
 from .summaries import Summary, check_ranges, check_summary, summaries_of
@@ -60,7 +60,7 @@ def _checked(
     yield from correlations
     if not (own or correlations):
         yield from check_errors(sheet)
-        yield from check_ranges(without_compared(sheet), stated)
+        yield from check_ranges(without_compared(sheet), stated, proposals=holds_predictions(sheet))
         yield from check_repeats(grid_results(sheet))
 
 

@@ -87,7 +87,8 @@ def check_implied(sheet: Sheet, fits: list[PrintedFit], summaries: list[Summary]
         pairings = [replace(one, fit=replace(one.fit, assumed_n=FEW_ROWS)) for one in pairings]
     evidence = Evidence.of(pairings)
     for pairing in pairings:
-        numbers = (pairing.sd.text, number(pairing.fit.implied_sd))
+        # Labelled, because the place is a row of scores, which holds no SD.
+        numbers = (f"SD {pairing.sd.text}", f"SD {number(pairing.fit.implied_sd)}")
         yield Finding(CHECK, pairing.fit.place, *numbers, *_judged(pairing, evidence))
 
 

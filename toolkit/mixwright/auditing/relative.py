@@ -44,8 +44,18 @@ class PrintedError:
 
     def fitting(self, slack: float = 0.0) -> list[str]:
         """The definitions that give the printed error. Signs are not compared, since conventions differ."""
-        size, half = abs(self.error.value), self.error.half + slack
-        return [way for way, (low, high) in self.readings().items() if low - half <= size <= high + half]
+        return [way for way, ends in self.readings().items() if self._within(*ends, slack)]
+
+    def fits_the_mean(self) -> bool:
+        """Whether it is the difference over the mean of the two, which a few authors use."""
+        p, m = self.predicted, self.measured
+        corners = list(product((p.low, p.high), (m.low, m.high)))
+        same_sign = all(a * b > 0 for a, b in corners)
+        return same_sign and self._within(*_sizes([200 * (a - b) / (a + b) for a, b in corners]))
+
+    def _within(self, low: float, high: float, slack: float = 0.0) -> bool:
+        half = self.error.half + slack
+        return low - half <= abs(self.error.value) <= high + half
 
 
 def _relative(top: Printed, base: Printed) -> tuple[float, float]:
@@ -59,12 +69,18 @@ def _sizes(ends: list[float]) -> tuple[float, float]:
     return least, max(map(abs, ends))
 
 
+def holds_predictions(sheet: Sheet) -> bool:
+    records = records_of(sheet, VOCABULARY)
+    return "predicted" in roles_in(records) or bool(_comparisons(records))
+
+
 def without_compared(sheet: Sheet) -> Sheet:
     """The sheet less its predictions and the measurements that test them, which may leave a range."""
+    if not holds_predictions(sheet):
+        return sheet
     records = records_of(sheet, VOCABULARY)
     compared = [comparison.predicted for comparison in _comparisons(records)]
-    if compared or "predicted" in roles_in(records):
-        compared += [value for record in records for value in record.numbers.values()]
+    compared += [value for record in records for value in record.numbers.values()]
     used = set(map(id, compared))
     return replace(sheet, cells=[cell for cell in sheet.cells if id(cell.number) not in used])
 
@@ -91,6 +107,8 @@ def _judged(one: PrintedError, understood: bool) -> Finding:
         return Finding(
             CHECK, one.place, one.error.text, both, "cannot tell", f"{note} It may be another measure."
         )
+    if one.fits_the_mean():
+        return Finding(CHECK, one.place, one.error.text, both, "cannot tell", f"{note} It fits their mean.")
     if (spread := one.measured.spread) and one.fitting(slack=100 * spread.high / min(abs(m), abs(p))):
         return Finding(
             CHECK, one.place, one.error.text, both, "cannot tell", f"{note} A mean over replicates could."

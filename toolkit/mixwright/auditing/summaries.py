@@ -175,7 +175,8 @@ class Series:
         return bool(self.outside) and (coded or 2 * len(self.outside) > len(values) + 1)
 
 
-def check_ranges(sheet: Sheet, summaries: list[Summary]) -> Iterator[Finding]:
+def check_ranges(sheet: Sheet, summaries: list[Summary], proposals: bool) -> Iterator[Finding]:
+    """With `proposals`, the runs may be new recipes, which need not lie among the studied ones."""
     ranged = [summary for summary in summaries if summary.numbers.keys() >= {"min", "max"}]
     every = _of_runs(list(_series(sheet.cells, ranged)))
     nothing_inside = all(len(series.outside) == len(series.cells) for series in every)
@@ -187,15 +188,18 @@ def check_ranges(sheet: Sheet, summaries: list[Summary]) -> Iterator[Finding]:
         if series.foreign:
             yield Finding(CHECK, place, series.printed, series.stated, "cannot tell", FOREIGN)
         elif series.outside:
-            yield from (_outlier(sheet, cell, series) for cell in series.outside)
+            yield from (_outlier(sheet, cell, series, proposals) for cell in series.outside)
         else:
             yield Finding(CHECK, place, series.printed, series.stated, "agrees")
 
 
-def _outlier(sheet: Sheet, cell: PrintedCell, series: Series) -> Finding:
+def _outlier(sheet: Sheet, cell: PrintedCell, series: Series, proposals: bool) -> Finding:
     note = f"It lies {'below' if cell.number.value < series.least.value else 'above'} the stated range."
     place = sheet.place(*sheet.row_labels(cell.row), cell.labels[-1])
-    return Finding(CHECK, place, cell.number.text, series.stated, "disagrees", note)
+    if proposals:
+        note += " The table holds predictions, so this may be a new recipe outside the studied ones."
+    verdict: Verdict = "cannot tell" if proposals else "disagrees"
+    return Finding(CHECK, place, cell.number.text, series.stated, verdict, note)
 
 
 def _of_runs(every: list[Series]) -> list[Series]:
