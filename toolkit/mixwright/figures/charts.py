@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import partial
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,25 @@ def bar_plot(frame: pd.DataFrame, caption: str = "") -> Plot:
     return Plot("bars", caption, partial(_bars, frame))
 
 
-def heat_map(frame: pd.DataFrame, quantity: str, caption: str = "", decimals: int | None = None) -> Plot:
-    """Each cell with its number."""
-    return Plot("heat-map", caption, partial(_heat_map, frame, quantity, decimals))
+def grouped_bars(frame: pd.DataFrame, quantity: str, caption: str = "") -> Plot:
+    """For each row, a bar for each column, all on one axis."""
+    return Plot("grouped-bars", caption, partial(_grouped_bars, frame, quantity))
+
+
+def heat_map(
+    frame: pd.DataFrame,
+    quantity: str,
+    caption: str = "",
+    decimals: int | None = None,
+    limits: tuple[float, float] | None = None,
+) -> Plot:
+    """Each cell with its number. Give maps that are read together the same `limits` for their colours."""
+    return Plot("heat-map", caption, partial(_heat_map, frame, quantity, decimals, limits))
+
+
+def point_clouds(groups: Mapping[str, pd.DataFrame], caption: str = "") -> Plot:
+    """A panel for each pair of columns. Each frame is one series."""
+    return Plot("point-clouds", caption, partial(_point_clouds, dict(groups)))
 
 
 def sequence_plot(measured: pd.Series, predicted: pd.DataFrame, quantity: str, caption: str = "") -> Plot:
@@ -62,10 +79,35 @@ def _bars(frame: pd.DataFrame) -> Figure:
     return figure
 
 
-def _heat_map(frame: pd.DataFrame, quantity: str, decimals: int | None) -> Figure:
+def _grouped_bars(frame: pd.DataFrame, quantity: str) -> Figure:
+    figure, (panel,) = panels(height=0.9 + 0.07 * frame.size)
+    rows, count = np.arange(len(frame)), frame.shape[1]
+    for k, ((name, values), style) in enumerate(zip(frame.items(), series(count), strict=True)):
+        places = rows + 0.8 * ((k + 0.5) / count - 0.5)
+        panel.barh(places, values, 0.8 / count, color=style["color"], label=str(name))
+    panel.set_yticks(rows, [axis_label(str(name), 24, 2) for name in frame.index])
+    panel.set(xlabel=axis_label(quantity, 60), ylim=(len(frame) - 0.5, -0.5))
+    legend_below(figure, panel)
+    return figure
+
+
+def _point_clouds(groups: dict[str, pd.DataFrame]) -> Figure:
+    pairs = list(combinations(next(iter(groups.values())).columns, 2))
+    figure, axes = panels(len(pairs), 3, 2.5)
+    for panel, (x, y) in zip(axes, pairs, strict=True):
+        for (name, frame), style in zip(groups.items(), series(len(groups)), strict=True):
+            panel.scatter(frame[x], frame[y], s=9, alpha=0.7, linewidths=0, label=name, **style)
+        panel.set(xlabel=axis_label(str(x)), ylabel=axis_label(str(y)))
+    legend_below(figure, axes[0])
+    return figure
+
+
+def _heat_map(
+    frame: pd.DataFrame, quantity: str, decimals: int | None, limits: tuple[float, float] | None
+) -> Figure:
     figure, (panel,) = panels(height=0.8 + 0.35 * len(frame))
     values = frame.to_numpy(dtype=float)
-    mesh = panel.pcolormesh(values, cmap=SEQUENTIAL, edgecolor="white", linewidth=0.5)
+    mesh = panel.pcolormesh(values, cmap=SEQUENTIAL, edgecolor="white", linewidth=0.5, clim=limits)
     for (i, j), value in np.ndenumerate(values):
         colour = "white" if mesh.norm(value) < 0.55 else "black"
         panel.text(j + 0.5, i + 0.5, number(value, decimals), color=colour, ha="center", va="center")
