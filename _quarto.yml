@@ -10,7 +10,12 @@ website:
   title: mixwright
   search: false
   sidebar:
-    contents: "reports/*.qmd"
+    contents:
+      - { href: reports/index.qmd, text: Front page }
+      - { href: reports/slump.qmd, text: A worked example }
+      - { href: reports/sbs-inverse-design.qmd, text: The inverse-design paper }
+      - { href: reports/sbs-multiscale.qmd, text: The multi-scale paper }
+      - { href: reports/rubber-aging.qmd, text: The rubber-aging paper }
 
 execute:
   # Freezing would miss a changed data file. mixwright's own cache goes by content.

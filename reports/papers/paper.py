@@ -1,100 +1,83 @@
-"""One paper's study, on the real records if they are there and on stand-ins if not."""
+"""What a paper prints, and our run of its method, with the few ways to set one beside the other."""
 
-import os
-import tomllib
 from collections.abc import Callable, Sequence
-from functools import cached_property
-from pathlib import Path
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, TypeVar
 
-import pandas as pd
+from mixwright.figures.picture import Picture
+from mixwright.figures.style import Plot
+from mixwright.tables import Table
 
-import mixwright as mw
-from mixwright.stages.compare.cross_validation import FitJob, FitResult, run_jobs
-from mixwright.stages.compare.plan import ComparePlan, make_plan
-from mixwright.studyfile.loading import merged
+from .libraries import CrossCheck
+from .printed import Claim, Transcript
+from .run import Run
+from .side_by_side import SideBySide
+from .values import Number, Ours, Outcome, Seconds
 
-from .printed import DATA, printed
-from .stand_ins import MARK
-from .values import Claim, Value, from_records
-
-STUDIES = Path(__file__).parents[1] / "studies"
-RECORDS = DATA / "records"
+Exhibit = TypeVar("Exhibit", bound=Table | Plot | Picture)
 
 
+@dataclass(frozen=True)
 class Paper:
-    """Everything is computed when it is first asked for, and kept in mixwright's cache."""
+    printed: Transcript
+    run: Run
 
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.study = self.variant()
-        self.dataset = self.study.dataset
-        self.spec, self.frame = self.dataset.spec, self.dataset.frame
+    def numbered(self, exhibit: Exhibit, number: int | str | None = None, lead: str = "") -> Exhibit:
+        """An exhibit made from the records, under the paper's number. `lead` goes before its caption."""
+        own, caption = None if number is None else str(number), f"{lead} {exhibit.caption}".strip()
+        return replace(exhibit, number=own, caption=caption, synthetic=self.run.spec.synthetic)
 
-    def variant(self, **overrides: Any) -> mw.Study:
-        """The paper's study, with some of its keys changed."""
-        keys = merged(budget(self.name), overrides) | self._records
-        return mw.Study(STUDIES / f"{self.name}.toml", **keys)
+    def ours(self, printed: str | Claim, value: float, **flags: bool) -> Ours:
+        return Number(claim=Claim.of(printed), draws=(value,), synthetic=self.run.spec.synthetic, **flags)
 
-    @cached_property
-    def _records(self) -> dict[str, Any]:
-        found = [path for kind in ("csv", "xlsx") if (path := RECORDS / f"{self.name}.{kind}").exists()]
-        if len(found) > 1:
-            raise mw.MixwrightError(
-                f"data/records has {found[0].name} and {found[1].name}. Keep one of them."
-            )
-        return {"data": str(found[0]), "synthetic": MARK in mw.read(found[0])} if found else {}
+    def built_in(self, printed: str | Claim, value: float) -> Ours:
+        """For a number that the stand-ins were made to match."""
+        return self.ours(printed, value, built_in=True)
 
-    @cached_property
-    def results(self) -> mw.Results:
-        has_goals = any(response.goal for response in self.spec.responses.values())
-        return self.study.run(only=None if has_goals else "describe,compare,explain")
+    def timed(self, printed: str, seconds: float) -> Ours:
+        return Seconds(claim=Claim(printed), draws=(seconds,), synthetic=self.run.spec.synthetic)
 
-    @cached_property
-    def plan(self) -> ComparePlan:
-        """The rows, splits and models of the compare stage."""
-        return make_plan(self.dataset, {})
+    def found(self, claim: str, ours: str, holds: bool | None = None, **flags: bool) -> Ours:
+        """A claim in words. Without `holds`, it holds if we find the same words."""
+        draw = ours, bool(claim == ours if holds is None else holds)
+        return Outcome(claim=Claim(claim), draws=(draw,), synthetic=self.run.spec.synthetic, **flags)
 
-    def refitted(self, jobs: Sequence[tuple[Any, Any]], label: str) -> list[FitResult]:
-        """Each model with its tuner, on the first split. Unlike the stage, it predicts every row."""
-        plan = self.plan
-        tasks = [FitJob(model, plan.data, plan.splits[0], tuner, keeps_fit=True) for model, tuner in jobs]
-        outcomes = run_jobs(tasks, self.study.workers, label)
-        if error := next((outcome.error for outcome in outcomes if outcome.error), None):
-            raise mw.MixwrightError(f"{label} failed: {error}")
-        return outcomes
-
-    def chosen(self, roles: dict[str, str]) -> pd.DataFrame:
-        """Our recipe for each of the paper's names. One recipe may hold several roles."""
-        designs = self.results.designs
-        rows = [designs[designs["role"].str.contains(role, regex=False)].iloc[0] for role in roles.values()]
-        return pd.DataFrame(rows, index=list(roles)).assign(role=list(roles))
-
-    def printed(self, name: str, labels: int = 1, skip: int = 1) -> pd.DataFrame:
-        return printed(self.name, name, labels, skip)
-
-    def audit(self) -> pd.DataFrame:
-        return mw.audit(*sorted((DATA / "printed" / self.name).glob("*.csv")))
-
-    def stated(self, quantity: str) -> Claim:
-        """A number from the paper's prose."""
-        row = self.printed("statements").loc[quantity]
-        return Claim(row["Value"], row["Qualifier"])
-
-    def statements(self, compare: Callable[..., Value], ours: dict[str, Any]) -> dict[str, Value]:
-        """`compare` of each statement and ours, labelled with its section of the paper."""
-        sections = self.printed("statements")["Section"]
-        return {f"{key}, §{sections[key]}": compare(self.stated(key), own) for key, own in ours.items()}
-
-    def ours(self, printed: str | Claim, value: float | str) -> Value:
-        return from_records(printed, value, self.spec.synthetic)
-
-    def calibrated(self, printed: str | Claim, value: float | str) -> Value:
-        return from_records(printed, value, self.spec.synthetic, calibrated=True)
+    def statements(self, compare: Callable[..., Ours], ours: dict[str, Any]) -> dict[str, Ours]:
+        """`compare` of each statement in the prose and ours, labelled with its section of the paper."""
+        return {self.printed.label(key): compare(self.printed.stated(key), own) for key, own in ours.items()}
 
 
-def budget(paper: str) -> dict[str, Any]:
-    """What the active Quarto profile changes in a paper's study."""
-    budgets = tomllib.loads((STUDIES / "budgets.toml").read_text(encoding="utf-8"))
-    active = [name for name in os.environ.get("QUARTO_PROFILE", "").split(",") if name in budgets]
-    return budgets[active[0]].get(paper, {}) if active else {}
+class Cause(NamedTuple):
+    """One likely reason for the failed checks whose names the pattern `covers` finds."""
+
+    title: str
+    account: str
+    covers: str
+
+
+class Departure(NamedTuple):
+    item: str
+    paper: str
+    ours: str
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What one paper's package supplies. Arithmetic is given no run, and so cannot draw on one.
+
+    `subject` is a line for the index, and `example` the bundled table that is most like the paper's.
+    `unaudited` names the audit's checks that the arithmetic has already, or that test nothing it claims.
+    `one_run` names the columns that repeats of a run share, where those are not all of the inputs.
+    """
+
+    subject: str
+    example: str
+    arithmetic: Callable[[Transcript], SideBySide]
+    causes: Callable[[Transcript], Sequence[Cause]]
+    results: Sequence[Callable[[Paper], SideBySide]]
+    settings: Sequence[Callable[[Paper], SideBySide]]
+    departures: Callable[[Run], Sequence[Departure]]
+    manuscript: Callable[[Paper], Sequence[Table]]
+    libraries: Callable[[Run], Sequence[CrossCheck]]
+    unaudited: Sequence[str] = ()
+    one_run: Sequence[str] = ()

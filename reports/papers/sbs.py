@@ -16,7 +16,14 @@ LEVELS: dict[str, tuple[str | float, ...]] = {
 MATERIALS, SETTINGS = list(LEVELS)[:2], list(LEVELS)[2:]
 MICROSTRUCTURE = ["Particle size", "I_PS", "I_PB", "I_B"]
 TARGETS = ["Penetration", "Softening point", "Ductility", "Viscosity"]
+# One convention for every cell of both papers. The design gives their 1633 rpm with n, and 1634 with n − 1.
+SD_NOTE = "SDs divide by n."
 
 
 def factorial() -> pd.DataFrame:
     return pd.DataFrame(product(*LEVELS.values()), columns=list(LEVELS))
+
+
+def statistics(column: pd.Series) -> dict[str, float]:
+    found = {"Mean": column.mean(), "SD": column.std(ddof=0), "Min": column.min(), "Max": column.max()}
+    return {name: float(own) for name, own in found.items()}

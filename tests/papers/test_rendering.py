@@ -16,7 +16,7 @@ from samples import needs_quarto
 ROOT = Path(__file__).parents[2]
 TABLES = {
     "sbs-inverse-design": "1 2 3 4 5 6 7",
-    "sbs-multiscale": "1 2 3 4 5 6",
+    "sbs-multiscale": "1 2 3–4 5 6",
     "rubber-aging": "1 S4 S5",
 }
 FIGURES = {
@@ -31,9 +31,20 @@ FROM_PRINTED = {
     "rubber-aging": set(),
 }
 PHRASES = {
-    "sbs-inverse-design": ["5.47", "synthetic, by construction", "not available"],
-    "sbs-multiscale": ["76.3", "33.6 to 39.9", "Optuna's TPE with 1 trial", "same as Penetration"],
-    "rubber-aging": ["Figure 22: not available", "fits neither denominator"],
+    "sbs-inverse-design": [
+        "SD 5.47",
+        "needs records (built in)",
+        "Keras's fit and our network",
+        "hypervolume of pymoo",
+    ],
+    "sbs-multiscale": [
+        "76.3",
+        "33.6 to 39.9",
+        "Optuna's TPE with 1 trial",
+        "two rows too high",
+        "shap's values",
+    ],
+    "rubber-aging": ["does not follow", "outside the studied region", "shap's values"],
 }
 
 
@@ -49,7 +60,7 @@ def render(folder, *arguments):
 
 
 def words(markup):
-    return " ".join(html.unescape(re.sub("<[^>]+>", " ", markup)).split())
+    return " ".join(html.unescape(re.sub("<[^>]+>", " ", markup)).replace("’", "'").split())
 
 
 def check_page(site, paper):
@@ -59,13 +70,16 @@ def check_page(site, paper):
     captions = dict(
         re.findall(r"Figure (\S+)\. (.*)", "\n".join(map(words, markup.split("<figcaption>")[1:])))
     )
-    assert {int(re.match(r"\d+", number)[0]) for number in captions} == FIGURES[paper]
+    assert {int(re.match(r"\d+", number)[0]) for number in captions if number[0] != "A"} == FIGURES[paper]
     unlabelled = {
         number for number, caption in captions.items() if not caption.startswith("[Synthetic data]")
     }
     assert unlabelled == FROM_PRINTED[paper]
-    for phrase in [*PHRASES[paper], "The records are synthetic", "REFORMS", "DOME", "Our choices"]:
+    for phrase in [*PHRASES[paper], "The records here are synthetic", "REFORMS", "DOME", "Our choices"]:
         assert phrase in text
+    assert text.index("What does not, by likely cause") < text.index("Table A1.")
+    assert 'status-bad">× does not follow' in markup and 'status-good">✓ follows' in markup
+    assert ".csv:" not in text and "not available" not in text.replace("SDs are not available", "")
     assert not re.search(r"\bnan\b|Traceback|\{python\}", text)
     files = re.findall(r'"(exhibits/[^"]*)"', markup)
     assert all((site / name).exists() for name in files)
@@ -84,6 +98,16 @@ def check_exports(folder):
         assert b"Synthetic data" in archive.read(next(n for n in archive.namelist() if n.startswith("1-")))
 
 
+def check_manuscript(folder, numbers):
+    sheets = openpyxl.load_workbook(folder / "tables.xlsx").worksheets
+    assert [str(sheet["A1"].value).partition("]")[0] for sheet in sheets] == [
+        f"Table {number}. [Synthetic data" for number in numbers
+    ]
+    assert len(docx.Document(folder / "tables.docx").tables) >= len(numbers)
+    latex = (folder / "tables.tex").read_text(encoding="utf-8")
+    assert latex.count("Synthetic data") >= len(numbers) and "Printed" not in latex
+
+
 @needs_quarto
 def test_every_page_renders_with_its_tables_figures_and_labels(tmp_path):
     """One test, so that parallel test workers do not each render the site."""
@@ -97,14 +121,15 @@ def test_every_page_renders_with_its_tables_figures_and_labels(tmp_path):
     for paper in TABLES:
         check_page(site, paper)
         check_exports(site / "exhibits" / paper)
+        check_manuscript(site / "exhibits" / f"{paper}-manuscript", re.findall(r"S?\d", TABLES[paper]))
     drawer = "Drawn by mixwright" if shapviz_missing() else "Drawn by shapviz"
     assert drawer in words((site / "rubber-aging.html").read_text(encoding="utf-8"))
     assert "Recommended recipes" in words((site / "slump.html").read_text(encoding="utf-8"))
     counts = words((site / "index.html").read_text(encoding="utf-8"))
-    assert "Does not follow from them. 1 6 5" in counts and "do not fit together. 4 19 5" in counts
+    assert re.findall(r"fail, with (\d) likely", counts) == ["3", "2", "1"]
 
     again = render(tmp_path, "reports/sbs-inverse-design.qmd", "--to", "docx")
     assert "Comparing models" not in again and "Searching" not in again
-    assert len(docx.Document(site / "sbs-inverse-design.docx").inline_shapes) == 13
+    assert len(docx.Document(site / "sbs-inverse-design.docx").inline_shapes) == 14
     render(tmp_path, "reports/sbs-inverse-design.qmd", "--to", "typst")
-    assert "0.9811" in pypdf.PdfReader(site / "sbs-inverse-design.pdf").pages[0].extract_text()
+    assert "too small for its" in pypdf.PdfReader(site / "sbs-inverse-design.pdf").pages[0].extract_text()

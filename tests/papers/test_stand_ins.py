@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from papers.printed import DATA
-from papers.rubber_aging import recipes
+from papers.rubber_aging import ours, recipes
 from papers.sbs import LEVELS, TARGETS
 from papers.stand_ins import rubber, stand_ins
 
@@ -36,7 +36,7 @@ def test_the_longer_table_keeps_equal_shares_and_the_described_trends():
 
 def test_the_rubber_runs_span_the_ranges_and_pass_near_the_tested_recipes():
     frame, tested = stored("rubber-aging"), recipes.printed_recipes("Test Value")
-    ends = frame[recipes.FACTORS].agg(["min", "max"]).to_numpy().tolist()
+    ends = frame[ours.FACTORS].agg(["min", "max"]).to_numpy().tolist()
     assert len(frame) == 100 and ends == [[10, 40, 0.3, 155, 25], [30, 100, 2, 215, 135]]
-    trend = rubber.noiseless(tested[recipes.FACTORS].to_numpy())
-    assert trend == pytest.approx(tested[recipes.TARGETS].to_numpy(), rel=0.01)
+    trend = rubber.noiseless(tested[ours.FACTORS].to_numpy())
+    assert trend == pytest.approx(tested[ours.TARGETS].to_numpy(), rel=0.01)

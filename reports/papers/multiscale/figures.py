@@ -7,55 +7,65 @@ from functools import cache
 import mixwright as mw
 from mixwright.figures import charts, shap_values
 from mixwright.figures.description import correlation_heat_map
-from mixwright.figures.explanation import importance_plot, partial_dependence_plot
+from mixwright.figures.explanation import partial_dependence_plot
 from mixwright.figures.style import Plot
-from mixwright.models import label
 from mixwright.shap.values import Explanations
 from mixwright.stages.compare.figures import models_against_measured, tuning_scores
 from mixwright.stages.compare.methods import TUNING
 
-from ..page import numbered
 from ..paper import Paper
-from ..printed import correlation_pairs, value
+from ..printed import value
+from ..run import Run
 from ..sbs import TARGETS
-from .names import MODELS
-from .tables import fold_means
+from . import ours
+from .ours import MODELS
 
 
 def all_correlations(paper: Paper) -> Plot:
-    pairs = mw.correlations(paper.frame.astype({"SBS dosage": float}), "pearson", categories=True)
-    return numbered(paper, correlation_heat_map(pairs, paper.spec.label), 1, "All inputs and targets.")
+    pairs = mw.correlations(paper.run.frame.astype({"SBS dosage": float}), "pearson", categories=True)
+    return paper.numbered(correlation_heat_map(pairs, paper.run.spec.label), 1, "All inputs and targets.")
 
 
 def target_correlations(paper: Paper) -> Plot:
     caption = "Pearson correlations between the targets. Drawn from the printed values."
-    return replace(correlation_heat_map(correlation_pairs(paper.name)), caption=caption, number="2")
+    return replace(correlation_heat_map(paper.printed.correlations()), caption=caption, number="2")
 
 
 def scores(paper: Paper) -> list[Plot]:
-    printed = paper.printed("table-1", 2)["R2"].map(value)
-    ours = fold_means(paper)["r2"].set_axis(printed.index)
-    maps = [r2.unstack(sort=False)[list(MODELS)] for r2 in (printed, ours)]
-    return [
-        replace(charts.heat_map(maps[0], "R²", "R² drawn from the printed Table 1.", 4), number="3a"),
-        numbered(paper, charts.heat_map(maps[1], "R²", "Our R², as means over the folds.", 4), "3b"),
-    ]
+    printed = paper.printed.table("table-1", 2)["R²"].map(value)
+    own = ours.fold_means(paper.run)["r2"].set_axis(printed.index)
+    limits = min(printed.min(), own.min()), 1.0
+    captions = (
+        "R² drawn from the printed Table 1.",
+        "Our R², as means over the folds, in the colours of Figure 3a.",
+    )
+    theirs, mine = (
+        charts.heat_map(r2.unstack(sort=False)[list(MODELS)], "R²", caption, 4, limits)
+        for r2, caption in zip((printed, own), captions, strict=True)
+    )
+    return [replace(theirs, number="3a"), paper.numbered(mine, "3b")]
 
 
 def parity(paper: Paper) -> list[Plot]:
-    result, models = paper.results.comparison, list(MODELS.values())
+    result, models = paper.run.results.comparison, list(MODELS.values())
     return [
-        numbered(paper, models_against_measured(paper.spec, result, name, models), number)
+        paper.numbered(models_against_measured(paper.run.spec, result, name, models), number)
         for number, name in enumerate(TARGETS, start=4)
     ]
 
 
 def tuning(paper: Paper) -> Plot:
-    return numbered(paper, tuning_scores(paper.spec, paper.results.comparison, TUNING), 8)
+    return paper.numbered(tuning_scores(paper.run.spec, paper.run.results.comparison, TUNING), 8)
 
 
 def importance(paper: Paper) -> list[Plot]:
-    return _for_each_target(paper, importance_plot, 9)
+    plots, spec = [], paper.run.spec
+    for number, name in enumerate(TARGETS, start=9):
+        sizes = ours.importances(paper.run).loc[name].rename(index=spec.label)
+        caption = f"{spec.label(name)}: importance of each input under the four models."
+        plot = charts.grouped_bars(sizes, f"Mean |SHAP value| ({spec.unit(name)})", caption)
+        plots.append(paper.numbered(plot, number))
+    return plots
 
 
 def dependence(paper: Paper) -> Plot:
@@ -67,28 +77,24 @@ def forces(paper: Paper) -> Plot:
 
 
 def partial_dependence(paper: Paper) -> list[Plot]:
-    return _for_each_target(paper, partial_dependence_plot, 15)
-
-
-def _for_each_target(paper: Paper, build: Callable[..., Plot], first: int) -> list[Plot]:
-    plots = []
-    for number, name in enumerate(TARGETS, start=first):
-        model = _best(paper, name)
-        lead = f"{paper.spec.label(name)}. The model in use is the best of the four: {label(model)}."
-        plots.append(numbered(paper, build(paper.dataset, _explained(paper, model), [name]), number, lead))
+    plots, run = [], paper.run
+    for number, name in enumerate(TARGETS, start=15):
+        model = ours.best_model(run, name)
+        lead = f"{run.spec.label(name)}, by the best of the four models: {model}."
+        plot = partial_dependence_plot(run.dataset, _explained(run, model), [name])
+        plots.append(paper.numbered(plot, number, lead))
     return plots
 
 
 def _of_the_best(paper: Paper, build: Callable[..., Plot], names: list[str], number: int) -> Plot:
-    each = [_explained(paper, _best(paper, name)).shap_values(paper.dataset, name) for name in names]
-    return numbered(paper, build(each), number, "Each target's best model.")
-
-
-def _best(paper: Paper, response: str) -> str:
-    return str(fold_means(paper)["r2"][response].idxmax())
+    run = paper.run
+    each = [_explained(run, ours.best_model(run, name)).shap_values(run.dataset, name) for name in names]
+    return paper.numbered(build(each), number, "Each target's best model.")
 
 
 @cache
-def _explained(paper: Paper, model: str) -> Explanations:
+def _explained(run: Run, model: str) -> Explanations:
     """With that model in use. Its fits come from the cache."""
-    return paper.variant(compare={"use": model}).explain()
+    if MODELS[model] == run.model:
+        return run.results.explanations
+    return run.variant(compare={"use": MODELS[model]}, explain={"models": [MODELS[model]]}).study.explain()

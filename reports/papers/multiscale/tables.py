@@ -1,193 +1,212 @@
-"""The printed results beside ours."""
+"""The printed results beside ours, and the paper's tables filled with ours."""
 
-import pandas as pd
+from functools import partial
 
-import mixwright as mw
-from mixwright.models.base import Choice, Dimension
-from mixwright.stages.compare import CompareSettings
-from mixwright.stages.compare.methods import protocol_note, sample_note
-from mixwright.stages.compare.tables import pairwise_table, tuning_table
-from mixwright.tables import Table
-from mixwright.text import number
+from mixwright.stages.compare.methods import protocol_note
+from mixwright.tables import Column, Table
+from mixwright.text import listed, number
 
-from ..page import numbered
-from ..paper import Paper
-from ..sbs import LEVELS, MICROSTRUCTURE, SETTINGS, TARGETS
-from ..sbs_tables import EITHER_SD, statistics, target_correlations
-from ..side_by_side import SideBySide, cellwise, singly
-from ..values import Status, Value, judged, setting
-from .arithmetic import best_models, statements
-from .names import MODELS, OPTIONS, TUNINGS
+from ..libraries import against_shap
+from ..paper import Contents, Paper
+from ..sbs import LEVELS, MICROSTRUCTURE, SD_NOTE, SETTINGS, TARGETS
+from ..sbs_tables import target_correlations
+from ..side_by_side import SideBySide, cellwise, grouped, in_layout, singly
+from ..values import Setting, Status
+from . import arithmetic, ours
 
-_CASES = pd.MultiIndex.from_product([TARGETS, list(MODELS.values())])
+ACCURACY, COSTS = "Accuracy of the four models.", "Seconds that each way of tuning takes."
+SUMMARY, SPACES = "Summary statistics.", "Search spaces of the tuning."
+LEADERS = {
+    "Penetration": "Shear temperature",
+    "Softening point": "SBS dosage",
+    "Ductility": "I_PB",
+    "Viscosity": "SBS dosage",
+}
+TOP_THREE = ["Shear temperature", "SBS dosage", "Particle size"]
 
 
-def fold_means(paper: Paper) -> pd.DataFrame:
-    """The paper averages over folds, where mixwright's own tables pool them."""
-    return paper.results.fold_metrics.groupby(["response", "model"])[["r2", "rmse", "mae"]].mean().loc[_CASES]
+def claims(paper: Paper) -> SideBySide:
+    run, label = paper.run, paper.run.spec.label
+    sizes, gains = ours.importances(run).mean(axis=1), ours.gains(run).mean()
+    top = list((sizes / sizes.groupby(level=0).transform("sum")).groupby(level=1).mean().nlargest(3).index)
+    best = zip(TARGETS, paper.printed.table("best-models")["Model"], strict=True)
+    lowest = ours.fold_means(run)["r2"].min()
+    tuned = partial(paper.found, handicapped=_short_of_budget(paper))
+    groups = {
+        "Best model, §2.2": {label(name): tuned(text, ours.best_model(run, name)) for name, text in best}
+        | {"All four": tuned("Every R² is above 0.96", f"The lowest is {number(lowest, 3)}", lowest > 0.96)},
+        "Tuning, §2.3": {
+            "Gain in R²": tuned(
+                "Optuna gains more than GA, and both beat the defaults",
+                f"{number(gains['optuna'], 2)} and {number(gains['ga'], 2)} points",
+                gains["optuna"] > gains["ga"] > 0,
+            )
+        },
+        "Leading input in SHAP, §2.4": {
+            "Top three overall": paper.found(listed(TOP_THREE), listed(top), set(top) == set(TOP_THREE)),
+            **{label(name): paper.found(text, str(sizes[name].idxmax())) for name, text in LEADERS.items()},
+        },
+    }
+    note = "Inputs are ranked by the four models' mean |SHAP value|, and overall by its mean share."
+    return SideBySide(
+        "claims", "The paper's headline claims, put to our run.", "Claim", grouped(groups), note
+    )
+
+
+def _short_of_budget(paper: Paper) -> bool:
+    """With less tuning than the paper had, a tuned model that misses says little about it."""
+    return any(value.status == Status.CHANGED for value in settings(paper).values())
 
 
 def accuracy(paper: Paper) -> SideBySide:
-    texts, result = paper.printed("table-1", 2).rename(columns={"R2": "R²"}), paper.results.comparison
-    rows = cellwise(texts, fold_means(paper).to_numpy(), paper.ours)
-    note = f"{sample_note(paper.spec, result.metrics)} Means over the folds. {protocol_note(result)}"
-    return SideBySide("accuracy", "Accuracy of the four models.", "Model", rows, note, "1")
+    tuned = partial(paper.ours, handicapped=_short_of_budget(paper))
+    rows = cellwise(paper.printed.table("table-1", 2), ours.fold_means(paper.run).to_numpy(), tuned)
+    return SideBySide("accuracy", ACCURACY, "Model", rows, _accuracy_note(paper), "1")
+
+
+def _accuracy_note(paper: Paper) -> str:
+    return f"n = {len(paper.run.frame):,}. Means over the folds. {protocol_note(paper.run.study.compare())}"
 
 
 def costs(paper: Paper) -> SideBySide:
-    def timed(text: str, seconds: float) -> Value:
-        found = paper.ours(text, seconds)
-        return found if paper.spec.synthetic else found._replace(status=Status.TIMED)
-
-    rows = cellwise(paper.printed("table-2", 2, skip=2), _by_tuning(paper, "seconds").to_numpy(), timed)
-    note = (
-        f"{protocol_note(paper.results.comparison, list(TUNINGS.values()))} The paper's GA has "
-        "20 candidates for 50 generations (quoted). Our times are for the search, every fold and the final "
-        "model, on one core of the computer that fitted them."
-    )
-    return SideBySide("costs", "Seconds that each way of tuning takes.", "Model", rows, note, "2")
-
-
-def _by_tuning(paper: Paper, column: str) -> pd.DataFrame:
-    wide = paper.results.tuning.pivot(index=["response", "model"], columns="tuning", values=column)
-    return wide.loc[_CASES, list(TUNINGS.values())]
-
-
-def _records_like_excerpt(paper: Paper) -> pd.DataFrame:
-    """For each printed sample, our first record with its six settings, or NaN if there is none."""
-    wanted = paper.printed("table-3").iloc[:, : len(LEVELS)].set_axis(list(LEVELS), axis=1)
-    numeric = dict.fromkeys(SETTINGS, float)
-    records = paper.frame.astype(dict.fromkeys(LEVELS, str)).astype(numeric).drop_duplicates(list(LEVELS))
-    return wanted.astype(numeric).merge(records, how="left")
-
-
-def inputs(paper: Paper) -> SideBySide:
-    texts, rows = paper.printed("table-3"), {}
-    for (sample, row), (_, ours) in zip(
-        texts.iterrows(), _records_like_excerpt(paper).iterrows(), strict=True
-    ):
-        studied = all(ours[name] in levels for name, levels in LEVELS.items())
-        rows[f"Sample {sample}"] = {
-            "Settings": judged(", ".join(row.iloc[:-1]), "a run" if studied else "no run", studied),
-            "Particle size (μm)": paper.ours(row.iloc[-1], ours["Particle size"]),
-        }
-    note = (
-        "Settings are base asphalt, SBS type, dosage (%), temperature (°C), rate (rpm) and time (min); "
-        "ours says whether the factorial has that run. Our particle size is of our first such record."
-    )
-    return SideBySide("inputs", "Inputs of the eight printed samples.", "Sample", rows, note, "3")
-
-
-def outputs(paper: Paper) -> SideBySide:
-    texts = paper.printed("table-4").rename(index="Sample {}".format)
     rows = cellwise(
-        texts, _records_like_excerpt(paper)[[*MICROSTRUCTURE[1:], *TARGETS]].to_numpy(), paper.ours
+        paper.printed.table("table-2", 2, skip=2), ours.seconds(paper.run).to_numpy(), paper.timed
     )
-    note = "Ours is our first record with the settings of Table 3. Units are those of Table 5."
-    return SideBySide(
-        "outputs", "FTIR indices and targets of those samples.", "", rows, note, "4", stacked=True
+    return SideBySide("costs", COSTS, "Model", rows, _costs_note(paper), "2")
+
+
+def _costs_note(paper: Paper) -> str:
+    return (
+        f"{protocol_note(paper.run.study.compare(), ours.TUNINGS)} A default time is for one fit. The "
+        "others are for the search, the scored folds and the final model. All are on one core."
     )
+
+
+def samples(paper: Paper) -> SideBySide:
+    texts, numeric = arithmetic.samples(paper.printed), dict.fromkeys(SETTINGS, float)
+    records = paper.run.frame.astype(dict.fromkeys(LEVELS, str)).astype(numeric).drop_duplicates(list(LEVELS))
+    found = texts[list(LEVELS)].astype(numeric).merge(records, how="left")[[*MICROSTRUCTURE, *TARGETS]]
+    names = [f"Sample {key}: {', '.join(row)}" for key, row in texts[list(LEVELS)].iterrows()]
+    rows = cellwise(texts[found.columns].set_axis(names), found.to_numpy(), paper.ours)
+    note = (
+        "Settings are base asphalt, SBS type, dosage (%), temperature (°C), rate (rpm) and time (min). "
+        "Ours is our first record with those. Units are those of Table 5."
+    )
+    return SideBySide("samples", "The eight printed samples.", "", rows, note, "3–4", stacked=True)
 
 
 def summary(paper: Paper) -> SideBySide:
-    table, rows = paper.printed("table-5"), {}
-    for (_, row), name in zip(table.iterrows(), [*SETTINGS[1:], *MICROSTRUCTURE, *TARGETS], strict=True):
-        texts = dict(zip(("Mean", "SD", "Min", "Max"), row.iloc[1:], strict=True))
-        rows[paper.spec.heading(name)] = statistics(paper, name, texts, paper.ours)
-    note = f"n = {len(paper.frame):,}. {EITHER_SD}"
-    if paper.spec.synthetic:
-        note += (
-            " The shear settings are recomputed for equal shares of their three levels; unequal shares could "
-            "give other SDs. The stand-in records follow sbs-inverse-design's statistics, and not these."
-        )
-    return SideBySide("summary", "Summary statistics.", "Variable", rows, note, "5")
-
-
-def spaces(paper: Paper) -> SideBySide:
-    values = {}
-    for (key, (span, scale)), option in zip(paper.printed("table-6", 2).iterrows(), OPTIONS, strict=True):
-        model = MODELS[key[0]]
-        fixed = CompareSettings.of(paper.spec).options.get(model, {})
-        ours = (
-            f"fixed at {fixed[option]}" if option in fixed else _space(paper.plan.models[model].space[option])
-        )
-        values[key] = setting(f"{span}, {scale.lower()}", ours)
-    return SideBySide("spaces", "Search spaces of the tuning.", "Option", singly(values), number="6")
-
-
-def _space(dimension: Dimension) -> str:
-    if isinstance(dimension, Choice):
-        return f"{list(dimension.values)}, discrete"
-    scale = "discrete" if dimension.whole else "logarithmic" if dimension.log else "linear"
-    return f"[{dimension.low:g}, {dimension.high:g}], {scale}"
+    own = ours.summary(paper.run).rename(index=paper.run.spec.heading)
+    texts = paper.printed.table("table-5").iloc[:, 1:].set_axis(own.columns, axis=1).set_axis(own.index)
+    note = f"n = {len(paper.run.frame):,}. {SD_NOTE}"
+    if paper.run.spec.synthetic:
+        note += " The stand-ins follow the inverse-design paper's statistics, and not these."
+    return SideBySide("summary", SUMMARY, "Variable", cellwise(texts, own.to_numpy(), paper.ours), note, "5")
 
 
 def shares(paper: Paper) -> SideBySide:
-    levels, pairs = paper.results.levels, paper.results.correlations.query("method == 'pearson'")
-    largest = 100 * levels.groupby("variable")["share"].max()
-    among = pairs[pairs["x"].isin(TARGETS) & pairs["y"].isin(TARGETS)]
-    ours = {
-        "Samples": len(paper.frame),
+    description = paper.run.study.describe()
+    pairs = description.correlations.query("method == 'pearson'")
+    largest = 100 * description.levels.groupby("variable")["share"].max()
+    found = {
+        "Samples": len(paper.run.frame),
         "Samples per base asphalt (%)": largest["Base asphalt"],
         "Samples per SBS type (%)": largest["SBS type"],
         "Samples per dosage level (%)": largest["SBS dosage"],
-        "Variance in the first principal component (%)": 100 * paper.results.pca["share"].iloc[0],
-        "P-value of every correlation between targets": among["p"].max(),
+        "Variance in the first principal component (%)": 100 * description.pca["share"].iloc[0],
+        "P-value of every correlation between targets": pairs[
+            pairs["x"].isin(TARGETS) & pairs["y"].isin(TARGETS)
+        ]["p"].max(),
     }
     note = "Ours is the largest share of a level, and the largest p-value."
-    values = singly(paper.statements(paper.calibrated, ours))
+    values = singly(paper.statements(paper.built_in, found))
     return SideBySide("records", "Statements about the records.", "Statement", values, note)
 
 
 def tuning_gains(paper: Paper) -> SideBySide:
-    r2 = _by_tuning(paper, "r2")
-    points = 100 * r2.sub(r2["default"], axis=0)
-    ours = {
+    points = ours.gains(paper.run)
+    found = {
         "Average R2 gain of Optuna (%)": points["optuna"].mean(),
         "Average R2 gain of GA (%)": points["ga"].mean(),
         "Largest R2 gain of SVM and ANN (%)": points.loc[:, ["svr", "ann"], :].max(axis=None),
     }
-    relative = points.div(r2["default"].abs(), axis=0).mean().map(number)
+    relative = points.div(ours.by_tuning(paper.run, "r2")["default"].abs(), axis=0).mean().map(number)
     note = (
-        f"Ours are points of R² over the defaults, across {len(r2)} cases. As a share of their R², the "
+        f"Ours are points of R² over the defaults, across {len(points)} cases. As a share of their R², the "
         f"mean gain is {relative['optuna']}% for Optuna and {relative['ga']}% for GA. A search with a small "
         "budget can lose to the defaults."
     )
-    return SideBySide(
-        "gains", "What tuning gains.", "Statement", singly(paper.statements(paper.ours, ours)), note
-    )
+    values = paper.statements(partial(paper.ours, handicapped=_short_of_budget(paper)), found)
+    return SideBySide("gains", "What tuning gains.", "Statement", singly(values), note)
 
 
-def tuning(paper: Paper) -> Table:
-    return numbered(paper, tuning_table(paper.spec, paper.results.comparison))
+def spaces(paper: Paper) -> SideBySide:
+    texts = paper.printed.table("table-6", 2).agg(", ".join, axis=1).to_frame("")
+    own = [[", ".join(filter(None, pair))] for pair in ours.spaces(paper.run)]
+    return SideBySide("spaces", SPACES, "Option", cellwise(texts, own, Setting), number="6")
+
+
+def settings(paper: Paper) -> SideBySide:
+    texts = paper.printed.table("settings")["Setting"].to_frame("")
+    rows = cellwise(texts, zip(ours.settings(paper.run)), Setting)
+    return SideBySide("settings", "Settings that the paper's text gives.", "Item", rows)
 
 
 def tests(paper: Paper) -> Table:
-    return numbered(paper, pairwise_table(paper.spec, paper.results.comparison))
+    frame = ours.pairs(paper.run)
+    names = frame["first"].map(ours.NAMES) + " − " + frame["second"].map(ours.NAMES)
+    frame = frame.assign(pair=names, response=frame["response"].map(paper.run.spec.heading))
+    columns = [
+        Column("pair", "Models", kind="text"),
+        Column("difference", "Difference in mean RMSE", scale="group"),
+        Column("t", "t", decimals=2),
+        Column("p", "Raw", kind="p", spanner="p"),
+        Column("p_holm", "Holm", kind="p", spanner="p"),
+    ]
+    note = "Corrected resampled t-test on the folds' RMSEs. Holm's adjustment is over a target's six pairs."
+    return paper.numbered(Table("tests", "Tests between the four models.", frame, columns, note, "response"))
 
 
-def nested(paper: Paper) -> Table:
-    """The paper's protocol beside one whose tuning sees no scored row, and whose replicates share a fold."""
-    keys = paper.spec.model_dump(include={"seed", "factors", "responses", "compare"}, exclude_none=True)
-    keys["compare"] |= {"models": ["svr"], "options": {"svr": CompareSettings.of(paper.spec).options["svr"]}}
-    keys["compare"] |= {"compare_tuning": [], "nested": True, "grouped": True}
-    strict = mw.Study(paper.frame, group=list(LEVELS), **keys).compare()
-    frames = {"The paper's protocol": paper.results.metrics, "Nested and grouped": strict.metrics}
-    scores = {
-        name: own.query("model == 'svr'").set_index("response")[["r2", "rmse"]]
-        for name, own in frames.items()
-    }
-    frame = pd.concat(scores, axis=1).rename(index=paper.spec.heading, columns={"r2": "R²", "rmse": "RMSE"})
-    note = "Pooled over the folds. On the right, rows with the same six settings share a fold."
-    note += f" {protocol_note(strict)}"
-    decimals = {column: 4 if column[1] == "R²" else 3 for column in frame}
-    caption = "The support vector machine under a stricter protocol."
-    return numbered(
-        paper, mw.tables.table(frame.rename_axis("Target"), caption, note, decimals=decimals, name="nested")
-    )
+def manuscript(paper: Paper) -> list[Table]:
+    run, layout = paper.run, paper.printed.table
+    first = run.frame.head(len(layout("table-3")))
+    inputs = first[[*LEVELS, MICROSTRUCTURE[0]]].astype(dict.fromkeys(list(LEVELS)[:3], str))
+    units = [run.spec.unit(name) or "—" for name in ours.SUMMARISED]
+    statistics = [[unit, *row] for unit, row in zip(units, ours.summary(run).to_numpy(), strict=True)]
+    times = layout("table-2", 2, skip=2).rename_axis(layout("table-1", 2).index.names)
+    return [
+        in_layout(
+            "1", ACCURACY, layout("table-1", 2), ours.fold_means(run).to_numpy(), _accuracy_note(paper)
+        ),
+        in_layout("2", COSTS, times, ours.seconds(run).to_numpy(), _costs_note(paper), "row", "Tuning"),
+        in_layout(
+            "3",
+            "Inputs of the first records.",
+            layout("table-3"),
+            inputs.to_numpy(),
+            "Dosage is in %, temperature in °C, rate in rpm, time in min and particle size in μm.",
+        ),
+        in_layout(
+            "4",
+            "FTIR indices and targets of those records.",
+            layout("table-4"),
+            first[[*MICROSTRUCTURE[1:], *TARGETS]].to_numpy(),
+            "Units are those of Table 5.",
+        ),
+        in_layout("5", SUMMARY, layout("table-5"), statistics, f"n = {len(run.frame):,}. {SD_NOTE}", "row"),
+        in_layout("6", SPACES, layout("table-6", 2), ours.spaces(run)),
+    ]
 
 
-ALL = (
-    *(accuracy, costs, inputs, outputs, summary, spaces),
-    *(target_correlations, shares, tuning_gains, best_models, statements),
+CONTENTS = Contents(
+    subject="Four models, three ways of tuning and SHAP, for SBS-modified asphalt",
+    example="strength",
+    arithmetic=arithmetic.checks,
+    causes=arithmetic.causes,
+    results=(claims, accuracy, costs, samples, summary, target_correlations, shares, tuning_gains),
+    settings=(spaces, settings),
+    departures=ours.departures,
+    manuscript=manuscript,
+    libraries=lambda run: [against_shap(run, ours.MODELS, "Softening point")],
+    one_run=tuple(LEVELS),
 )

@@ -11,42 +11,42 @@ from mixwright.figures.fronts import front_3d_plot
 from mixwright.figures.picture import Picture
 from mixwright.figures.style import Plot
 
-from ..page import numbered
 from ..paper import Paper
-from .fits import MODELS, SETS, predictions, split_scores
-from .recipes import ROLES, TARGETS
+from .ours import MODELS, ROLES, SETS, TARGETS, predictions, split_scores
 
 PANELS = 3
 
 
 def distributions(paper: Paper) -> Plot:
-    return numbered(paper, histograms(paper.frame[TARGETS], paper.spec.heading), 2)
+    return paper.numbered(histograms(paper.run.frame[TARGETS], paper.run.spec.heading), 2)
 
 
 def forest(paper: Paper) -> Plot:
-    return numbered(paper, forest_importance_plot(paper.dataset, paper.results.explanations), 3)
+    return paper.numbered(forest_importance_plot(paper.run.dataset, paper.run.results.explanations), 3)
 
 
 def fits(paper: Paper, target: str) -> list[Plot]:
     """The training rows, the test rows, and the test scores."""
     plots = []
     for part in SETS:
-        frame = predictions(paper, target, part)
+        frame = predictions(paper.run, target, part)
         caption = f"{target} on the {len(frame)} {part.lower()} rows of the first split."
         plots.append(
-            charts.sequence_plot(frame["Measured"], frame[list(MODELS)], paper.spec.heading(target), caption)
+            charts.sequence_plot(
+                frame["Measured"], frame[list(MODELS)], paper.run.spec.heading(target), caption
+            )
         )
-    units = {name: f"{name} ({paper.spec.unit(target)})" for name in ("MAE", "RMSE")}
-    scores = split_scores(paper, target, "Test").rename(columns=units)
+    units = {name: f"{name} ({paper.run.spec.unit(target)})" for name in ("MAE", "RMSE")}
+    scores = split_scores(paper.run, target, "Test").rename(columns=units)
     plots.append(charts.bar_plot(scores, f"{target}: scores on those test rows."))
     first = 6 + len(plots) * TARGETS.index(target)
-    return [numbered(paper, plot, number) for number, plot in enumerate(plots, start=first)]
+    return [paper.numbered(plot, number) for number, plot in enumerate(plots, start=first)]
 
 
 def shap_summaries(paper: Paper) -> list[Plot | Picture]:
     figures = []
     for number, target in enumerate(TARGETS, start=15):
-        explained = paper.results.explanation(target)
+        explained = paper.run.results.explanation(target)
         own = {
             "interaction": shap_values.interaction_summary(explained),
             "beeswarm": shap_values.beeswarm(explained),
@@ -62,7 +62,7 @@ def shap_pairs(paper: Paper) -> list[Plot | Picture]:
     """For each target, the three pairs of factors that interact most."""
     figures = []
     for target, parts in zip(TARGETS, ("a–c", "d–f", "g–i"), strict=True):
-        explained = paper.results.explanation(target)
+        explained = paper.run.results.explanation(target)
         pairs = explained.interaction_strengths().head(PANELS)
         first, second = list(pairs["factor"]), list(pairs["partner"])
         plot = shap_values.interaction_dependence(explained, list(zip(first, second, strict=True)))
@@ -78,15 +78,15 @@ def _drawn(
     """By shapviz, as in the paper, where it is installed."""
     if rbridge.shapviz_missing():
         caption = f"{target}. {ours.caption} Drawn by mixwright, since shapviz is not installed."
-        return numbered(paper, replace(ours, caption=caption), number)
-    picture = rbridge.shapviz_figure(paper.results.explanation(target), kind, **options)
-    return numbered(paper, replace(picture, caption=f"{caption} Drawn by shapviz, through rpy2."), number)
+        return paper.numbered(replace(ours, caption=caption), number)
+    picture = rbridge.shapviz_figure(paper.run.results.explanation(target), kind, **options)
+    return paper.numbered(replace(picture, caption=f"{caption} Drawn by shapviz, through rpy2."), number)
 
 
 def front(paper: Paper) -> Plot:
-    designs = paper.results.designs
+    designs = paper.run.results.designs
     roles = designs["role"]
     for name, role in ROLES.items():
         roles = roles.str.replace(role, name)
     lead = f"Our {len(designs)} recipes, with our A to D of Table 1."
-    return numbered(paper, front_3d_plot(paper.spec, designs.assign(role=roles), TARGETS), 20, lead)
+    return paper.numbered(front_3d_plot(paper.run.spec, designs.assign(role=roles), TARGETS), 20, lead)

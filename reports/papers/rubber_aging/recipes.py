@@ -1,26 +1,24 @@
-"""The paper's factors and its four recipes."""
+"""The paper's printed ranges and its four recipes."""
 
 import numpy as np
 import pandas as pd
 
 from mixwright.arrays import Floats
 
-from ..printed import printed, value
+from ..printed import Transcript, value
+from .ours import FACTORS, TARGETS
 
-PAPER = "rubber-aging"
-FACTORS = ["RPD", "RPM", "AD", "MT", "ST"]
-TARGETS = ["Rutting factor", "Ductility", "Residual penetration ratio"]
-ROLES = dict(zip("ABCD", ["balanced", *(f"best {name}" for name in TARGETS)], strict=True))
+PAPER = Transcript("rubber-aging")
 
 
 def studied_ranges() -> Floats:
     """(2, factors): the lowest and highest values."""
-    return np.array([[value(end) for end in text.split("–")] for text in printed(PAPER, "ranges")["Range"]]).T
+    return np.array([[value(end) for end in text.split("–")] for text in PAPER.table("ranges")["Range"]]).T
 
 
 def printed_block(block: str) -> pd.DataFrame:
     """A row for each recipe of Table 1: its settings, and its "NSGA-Ⅱ", "Test Value" or "Error" as text."""
-    table = printed(PAPER, "table-1").iloc[:, 1:]
+    table = PAPER.table("table-1").iloc[:, 1:]
     return pd.concat([table[: len(FACTORS)], table.loc[block]]).set_axis([*FACTORS, *TARGETS]).T
 
 

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from ..records import MARK
 from . import rubber, sbs
 
 SEED = 42
-MARK = "Synthetic"  # A column that travels with the rows, so that a copy is never taken for real records.
 
 
 def stand_ins() -> dict[str, pd.DataFrame]:

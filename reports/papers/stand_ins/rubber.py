@@ -10,7 +10,8 @@ from scipy.stats import qmc
 
 from mixwright.arrays import Floats
 
-from ..rubber_aging.recipes import FACTORS, TARGETS, printed_recipes, studied_ranges
+from ..rubber_aging.ours import FACTORS, TARGETS
+from ..rubber_aging.recipes import printed_recipes, studied_ranges
 
 RUNS = 100
 DECIMALS = (1, 0, 2, 0, 0, 2, 2, 2)

@@ -10,11 +10,11 @@ import pandas as pd
 
 from mixwright.stats.pairs import correlation_matrix
 
-from ..printed import correlation_pairs, printed
+from ..printed import Transcript
 from ..sbs import LEVELS, MICROSTRUCTURE, TARGETS, factorial
 from .calibration import calibrated, with_margin
 
-PAPER = "sbs-inverse-design"
+PAPER = Transcript("sbs-inverse-design")
 EXTRA_RUNS = 208
 # How much each SBS type adds to: coarseness, styrene, butadiene, and the strength of the network.
 GRADES = {
@@ -32,7 +32,7 @@ def records(seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     raw, margins = _trends(runs, random), _margins()
     for name in MICROSTRUCTURE:
         runs[name] = with_margin(np.exp(raw[name].to_numpy()), len(grid), *margins[name])
-    target = correlation_matrix(correlation_pairs(PAPER)).to_numpy()
+    target = correlation_matrix(PAPER.correlations()).to_numpy()
     runs[TARGETS] = calibrated(raw[TARGETS].to_numpy(), len(grid), [margins[n] for n in TARGETS], target)
     return runs[: len(grid)].round(3), runs.round(3)
 
@@ -48,7 +48,7 @@ def _repeated(grid: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
 
 def _margins() -> dict[str, list[float]]:
     """Each measured column's minimum, maximum, mean and SD in the paper's Table 5."""
-    rows = printed(PAPER, "table-5").iloc[len(LEVELS) :, 1:].agg(" ".join, axis=1)
+    rows = PAPER.table("table-5").iloc[len(LEVELS) :, 1:].agg(" ".join, axis=1)
     numbers = [[float(text) for text in re.findall(r"[\d.]+", row)] for row in rows]
     return dict(zip([*MICROSTRUCTURE, *TARGETS], numbers, strict=True))
 
