@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..arrays import Floats
 from ..errors import MixwrightError, quoted
-from ..frames import checked_frame, floats, numbers_of, tidy_frame
+from ..frames import Brief, checked_frame, floats, numbers_of, tidy_frame
 from .coefficients import unit_columns
 from .pairs import correlation_matrix
 
@@ -19,7 +20,7 @@ LOADINGS = {"variable": str, "component": str, "loading": float, "correlation": 
 
 
 @dataclass(frozen=True)
-class PrincipalComponents:
+class PrincipalComponents(Brief):
     """`components` has component, eigenvalue, share and cumulative, with shares from 0 to 1.
 
     `loadings` has variable, component, loading (an eigenvector of length 1, whose largest entry is positive)
@@ -32,11 +33,16 @@ class PrincipalComponents:
     scores: pd.DataFrame
 
 
-def pca(frame: pd.DataFrame | None = None, *, correlation: Any = None) -> PrincipalComponents:
+def pca(
+    frame: pd.DataFrame | None = None, *, correlation: pd.DataFrame | ArrayLike | None = None
+) -> PrincipalComponents:
     """The principal components of standardised columns, from the data or from their correlations alone.
 
     Of `frame`, the complete rows and the numeric columns that vary are used. `correlation` is a square
     matrix, of which one triangle is enough, or a table of pairs with x, y and r.
+
+    >>> mw.pca(correlation=[[1, 0.6], [0.6, 1]]).components["share"].round(2).tolist()
+    [0.8, 0.2]
     """
     if (frame is None) == (correlation is None):
         raise MixwrightError("Give pca either a table of data, or correlation=matrix.")

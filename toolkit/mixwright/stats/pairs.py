@@ -19,7 +19,10 @@ PAIRS |= {**floats("low", "high", "p_holm"), "groups": int}
 
 
 def correlations(
-    frame: pd.DataFrame, methods: str | Sequence[str] = METHODS, group: Any = None, categories: bool = False
+    frame: pd.DataFrame,
+    methods: str | Sequence[str] = METHODS,
+    group: str | ArrayLike | None = None,
+    categories: bool = False,
 ) -> pd.DataFrame:
     """Each pair of numeric columns, once for each method: x, y, method, r, p, n, low, high, p_holm, groups.
 
@@ -27,6 +30,11 @@ def correlations(
     adjusted over the pairs of one method. `group` is a column's name, a list of names or a label for each
     row: p-values and intervals then allow for the likeness of rows within a group. With `categories`, each
     level of a category joins in as a 0/1 column. What cannot be computed, as for a constant, is NaN.
+
+    >>> runs = pd.DataFrame({"Water": [1, 2, 3, 4, 5], "Slump": [2, 1, 4, 3, 5]})
+    >>> mw.correlations(runs, "pearson")[["x", "y", "r", "p"]].round(3)
+           x      y    r      p
+    0  Water  Slump  0.8  0.104
     """
     chosen = _checked_methods(methods)
     table, labels = _without_groups(checked_frame(frame), group)

@@ -16,6 +16,10 @@ def describe(frame: pd.DataFrame) -> pd.DataFrame:
     """One row for each column of numbers: variable, n, missing, mean, sd, min, q1, median, q3, max.
 
     The SD is the sample SD. Quartiles interpolate linearly, as R's `quantile` does by default.
+
+    >>> mw.describe(pd.DataFrame({"Slump": [10, 20, 30, None]}))[["variable", "n", "missing", "mean", "sd"]]
+      variable  n  missing  mean    sd
+    0    Slump  3        1  20.0  10.0
     """
     numbers = numbers_of(checked_frame(frame), least=1)
     present = {name: column.dropna().to_numpy() for name, column in numbers.items()}
