@@ -2,7 +2,17 @@
 
 from .accuracy import metrics
 from .components import PrincipalComponents, pca
+from .means import Tukey, tukey
 from .pairs import correlation_matrix, correlations
 from .summary import describe
 
-__all__ = ["PrincipalComponents", "correlation_matrix", "correlations", "describe", "metrics", "pca"]
+__all__ = [
+    "PrincipalComponents",
+    "Tukey",
+    "correlation_matrix",
+    "correlations",
+    "describe",
+    "metrics",
+    "pca",
+    "tukey",
+]

@@ -5,14 +5,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy.special import betainc, betaincinv, stdtr
 
-from ..arrays import Floats, Ints
+from ..arrays import Bools, Floats, Ints
 from ..errors import MixwrightError, quoted
 from ..frames import checked_frame
 
 LEAST_USEFUL_R2 = 0.2  # Below it, a model's errors are less than a tenth smaller than those of the mean.
 LUCK = 0.05
+CLOSE = (
+    0.2  # The share of predictions this near their measurement is the a20 index of the concrete literature.
+)
 
 SCORES = ("r2", "rmse", "mae", "mape", "bias", "p50", "p90", "p95", "max")
 
@@ -36,12 +40,21 @@ def scores(measured: Floats, predicted: Floats) -> dict[str, float]:
     return dict(zip(SCORES, map(float, values), strict=True))
 
 
-def metrics(measured: Any, predicted: Any) -> pd.DataFrame:
+def is_close(measured: Floats, predicted: Floats) -> Bools:
+    """Within CLOSE of the measured value, ends included."""
+    return np.abs(predicted - measured) <= (CLOSE + 1e-12) * np.abs(measured)
+
+
+def metrics(measured: pd.DataFrame | ArrayLike, predicted: pd.DataFrame | ArrayLike) -> pd.DataFrame:
     """n, r2, rmse, mae, mape, bias, and p50, p90, p95 and max of |error|.
 
     Two vectors give one row. Two tables give one row for each column of `measured`, named in `response`;
     data frames are matched by column name. R² is 1 − SSE/SST, MAPE is in per cent of the measured value,
     and bias is predicted − measured. An undefined score is NaN.
+
+    >>> mw.metrics([10, 20, 30], [11, 19, 31])[["n", "r2", "rmse"]]
+       n     r2  rmse
+    0  3  0.985   1.0
     """
     truth, guess = _table(measured, "measured"), _table(predicted, "predicted")
     if len(truth) != len(guess):

@@ -1,7 +1,8 @@
-"""The columns of a response surface."""
+"""The columns of a response surface, its fit by least squares, and its tests."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
 from typing import Any
 
@@ -29,6 +30,7 @@ FEWEST_FOR_LENTH = 7  # Effects: the least that Lenth (1989) tabulates.
 EXACT = 1e-20
 
 Row = tuple[Any, ...]
+UNTESTED = (np.nan,) * 3  # F and the two p-values.
 
 
 @dataclass(frozen=True)
@@ -103,6 +105,12 @@ class Design:
     basis: Floats
     aliased: list[Term]
 
+    @classmethod
+    def of(cls, form: str, wanted: list[Term]) -> "Design":
+        kept = independent(matrix_of(wanted))
+        terms, lost = list(compress(wanted, kept)), list(compress(wanted, ~kept))
+        return cls(form, terms, np.linalg.qr(matrix_of(terms))[0], lost)
+
     @property
     def is_whole(self) -> bool:
         """Whether no term is lost, but for squares that centre runs show only as one curvature."""
@@ -110,35 +118,121 @@ class Design:
         return all(any(np.allclose(term.values, kept) for kept in squares) for term in self.aliased)
 
 
-def fit_surface(sample: Sample, schema: Schema, blocks: pd.Series | None = None) -> Surface | None:
-    """By `fullest_design`. `blocks` is a Categorical with a value for each row, and comes first."""
-    # Importing statsmodels takes about a second.
-    from statsmodels.regression.linear_model import OLS
+@dataclass(frozen=True)
+class LeastSquares:
+    """A design fitted to a sample. `blocks` is a Categorical with a value for each row.
 
+    With `readings`, rows of one group and setting are known to be readings of one run.
+    """
+
+    design: Design
+    sample: Sample
+    blocks: pd.Series | None = None
+    readings: bool = False
+
+    @cached_property
+    def ols(self) -> Any:
+        # Importing statsmodels takes about a second.
+        from statsmodels.regression.linear_model import OLS
+
+        return OLS(self.sample.y, matrix_of(self.design.terms), hasconst=True).fit()
+
+    @cached_property
+    def groups(self) -> Groups:
+        return Groups(self.sample.groups)
+
+    @property
+    def saturated(self) -> bool:
+        return len(self.design.terms) == self.groups.rows
+
+    @property
+    def exact(self) -> bool:
+        return self.saturated or bool(self.ols.ssr <= EXACT * self.ols.centered_tss)
+
+    @cached_property
+    def strata(self) -> ErrorStrata:
+        return ErrorStrata.of(self.design.basis, self.ols.resid * (np.nan if self.exact else 1), self.groups)
+
+    def summary(self) -> Row:
+        """Under the columns SURFACE."""
+        design, ols = self.design, self.ols
+        sizes = (self.groups.rows, self.groups.count, len(design.terms), len(design.aliased))
+        fit = (1.0, np.nan, np.nan) if self.saturated else (ols.rsquared, ols.rsquared_adj, ols.scale**0.5)
+        return design.form, *sizes, *fit
+
+    def tested(self, directions: Floats) -> Row:
+        """The columns of ANOVA from df on, for the sum of squares along orthonormal `directions` (n, q)."""
+        df, ss = directions.shape[1], float(np.sum((self.sample.y @ directions) ** 2))
+        if self.exact:
+            return df, ss, ss / df, np.nan, np.nan, np.nan
+        p_rows = special.fdtrc(df, self.ols.df_resid, ss / df / self.ols.scale)
+        return df, ss, ss / df, *self.strata.test(directions, ss), p_rows
+
+    def model_rows(self) -> Iterator[Row]:
+        """Sequential: each kind of term is credited with what it adds to those above it."""
+        kinds = np.array([term.kind for term in self.design.terms])
+        sources = {"block": kinds == "block", "model": ~np.isin(kinds, ["intercept", "block"])}
+        for source, own in (sources | {kind: kinds == kind for kind in dict.fromkeys(kinds[1:])}).items():
+            if own.any():
+                yield str(source), *self.tested(self.design.basis[:, own])
+
+    def error_rows(self) -> Iterator[Row]:
+        if not self.saturated:
+            yield "residual", int(self.ols.df_resid), self.ols.ssr, self.ols.scale, *UNTESTED
+            yield from self._parts_of_residual()
+        yield "total", self.groups.rows - 1, self.ols.centered_tss, np.nan, *UNTESTED
+
+    def _parts_of_residual(self) -> Iterator[Row]:
+        """Readings of one run agree better than runs do, so they are kept out of the pure error."""
+        X, y, least = self.sample.X, self.sample.y, EXACT * self.ols.centered_tss
+        alike = X if self.blocks is None else np.column_stack([X, self.blocks.cat.codes])
+        repeats = _scatter(alike, y)
+        within = _scatter(np.column_stack([alike, self.groups.codes]), y) if self.readings else (0, 0.0)
+        pure = repeats[0] - within[0], max(0.0, repeats[1] - within[1])
+        if not repeats[0] or not (df := int(self.ols.df_resid) - repeats[0]):
+            return
+        ss = max(0.0, self.ols.ssr - repeats[1])
+
+        def against(error_df: int, error_ss: float) -> tuple[float, float]:
+            untestable = self.exact or not error_df or error_ss <= least * error_df
+            f = np.nan if untestable else ss / df / (error_ss / error_df)
+            return f, special.fdtrc(df, error_df, f)
+
+        yield "lack of fit", df, ss, ss / df, *against(*pure), against(*repeats)[1]
+        for source, (own_df, own_ss) in {"pure error": pure, "readings": within}.items():
+            if own_df:
+                yield source, own_df, own_ss, own_ss / own_df, *UNTESTED
+
+    def coefficients(self) -> list[Row]:
+        if self.saturated:
+            return _unreplicated(self.ols, self.design)
+        return list(_coefficients(self.ols, self.design.terms, self.strata))
+
+
+def _scatter(settings: Floats, y: Floats) -> tuple[int, float]:
+    """The degrees of freedom and sum of squares within equal rows of `settings`."""
+    sd, df = pure_error(settings, y)
+    return df, df * sd**2 if df else 0.0
+
+
+def least_squares(
+    sample: Sample, schema: Schema, blocks: pd.Series | None = None, readings: bool = False
+) -> LeastSquares | None:
+    """Of `fullest_design`, in which the blocks come first."""
     if len(sample.y) <= LEAST_RESIDUAL_DF or not np.ptp(sample.y):
         return None
-    groups = Groups(sample.groups)
-    if not (design := fullest_design(sample.X, schema, groups, block_terms(blocks))):
+    design = fullest_design(sample.X, schema, Groups(sample.groups), block_terms(blocks))
+    return LeastSquares(design, sample, blocks, readings) if design else None
+
+
+def fit_surface(
+    sample: Sample, schema: Schema, blocks: pd.Series | None = None, readings: bool = False
+) -> Surface | None:
+    if not (fit := least_squares(sample, schema, blocks, readings)):
         return None
-    sizes = (groups.rows, groups.count, len(design.terms), len(design.aliased))
-    kept = {term.factor for term in design.terms}
+    kept = {term.factor for term in fit.design.terms}
     implied = dict.fromkeys(term.factor for term in linear_terms(sample.X, schema) if term.factor not in kept)
-    fit = OLS(sample.y, matrix_of(design.terms), hasconst=True).fit()
-    if len(design.terms) == groups.rows:
-        anova = [(*row, np.nan, np.nan, np.nan) for _, row in _sums_of_squares(sample.y, design)]
-        anova.append(("total", groups.rows - 1, fit.centered_tss, *[np.nan] * 4))
-        return Surface(
-            (design.form, *sizes, 1.0, np.nan, np.nan), anova, _unreplicated(fit, design), list(implied)
-        )
-    exact = fit.ssr <= EXACT * fit.centered_tss
-    strata = ErrorStrata.of(design.basis, fit.resid * (np.nan if exact else 1), groups)
-    alike = sample.X if blocks is None else np.column_stack([sample.X, blocks.cat.codes])
-    return Surface(
-        (design.form, *sizes, fit.rsquared, fit.rsquared_adj, np.sqrt(fit.scale)),
-        [*_model_rows(fit, design, strata, exact), *_error_rows(fit, alike, sample.y, exact)],
-        list(_coefficients(fit, design.terms, strata)),
-        list(implied),
-    )
+    return Surface(fit.summary(), [*fit.model_rows(), *fit.error_rows()], fit.coefficients(), list(implied))
 
 
 def block_terms(blocks: pd.Series | None) -> list[Term]:
@@ -169,10 +263,7 @@ def _designs(linear: list[Term], blocks: list[Term]) -> Iterator[Design]:
         first, second = products_of(form, source, number, curved)
         if len(linear) + len(first) < MOST_TERMS and (len(first) or form == "linear"):
             products = [product(linear[a], linear[b]) for a, b in zip(first, second, strict=True)]
-            wanted = [intercept, *blocks, *linear, *products]
-            kept = independent(matrix_of(wanted))
-            terms, lost = list(compress(wanted, kept)), list(compress(wanted, ~kept))
-            yield Design(form, terms, np.linalg.qr(matrix_of(terms))[0], lost)
+            yield Design.of(form, [intercept, *blocks, *linear, *products])
 
 
 def fullest_design(X: Floats, schema: Schema, groups: Groups, blocks: Sequence[Term] = ()) -> Design | None:
@@ -211,35 +302,6 @@ def indispensable(X: Floats, schema: Schema, groups: Groups) -> Bools:
         basis = np.linalg.qr(matrix_of(design.terms)[first])[0]
         needed |= ((basis**2).sum(axis=1) > MOST_LEVERAGE)[settings]
     return needed
-
-
-def _sums_of_squares(y: Floats, design: Design) -> Iterator[tuple[Floats, Row]]:
-    """Sequential: each kind of term is credited with what it adds to those above it. With its directions."""
-    kinds = np.array([term.kind for term in design.terms])
-    sources = {"block": kinds == "block", "model": ~np.isin(kinds, ["intercept", "block"])}
-    for source, members in (sources | {kind: kinds == kind for kind in dict.fromkeys(kinds[1:])}).items():
-        if df := int(members.sum()):
-            ss = float(np.sum((y @ design.basis[:, members]) ** 2))
-            yield design.basis[:, members], (str(source), df, ss, ss / df)
-
-
-def _model_rows(fit: Any, design: Design, strata: ErrorStrata, exact: bool) -> Iterator[Row]:
-    for directions, (source, df, ss, ms) in _sums_of_squares(fit.model.endog, design):
-        p_rows = np.nan if exact else special.fdtrc(df, fit.df_resid, ms / fit.scale)
-        yield source, df, ss, ms, *strata.test(directions, ss), p_rows
-
-
-def _error_rows(fit: Any, settings: Floats, y: Floats, exact: bool) -> Iterator[Row]:
-    untested = (np.nan,) * 3
-    yield "residual", int(fit.df_resid), fit.ssr, fit.scale, *untested
-    sd, pure_df = pure_error(settings, y)
-    if pure_df and (df := int(fit.df_resid) - pure_df):
-        ss = max(0.0, fit.ssr - pure_df * sd**2)
-        f = np.nan if exact or sd**2 <= EXACT * fit.centered_tss else ss / df / sd**2
-        p = special.fdtrc(df, pure_df, f)
-        yield "lack of fit", df, ss, ss / df, f, p, p
-        yield "pure error", pure_df, pure_df * sd**2, sd**2, *untested
-    yield "total", len(y) - 1, fit.centered_tss, np.nan, *untested
 
 
 def _coefficients(fit: Any, terms: list[Term], strata: ErrorStrata) -> Iterator[Row]:

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...schema import Sample
+from ...arrays import Ints
+from ...schema import Sample, Schema
 from ...stats.components import components_of, varying_rows
-from ...stats.groups import pure_error, settings_of
+from ...stats.groups import is_designed, pure_error, settings_of
 from ...stats.pairs import pair_table
 from ...stats.summary import describe, level_counts
-from ...stats.surface import Row, Surface, fit_surface
-from ...stats.ties import inseparable, mixtures, variance_inflation
+from ...stats.surface import Row, fit_surface
+from ...stats.ties import inseparable, mixtures, on_equalities, variance_inflation
 from ...study.dataset import Dataset
 from ..base import Inputs, independent_runs
 from . import Description
@@ -25,16 +26,18 @@ def describe_study(dataset: Dataset) -> Description:
     spec, schema = dataset.spec, dataset.schema
     frame = dataset.frame[list({**spec.factors, **spec.descriptors, **spec.responses})]
     numbers = frame.select_dtypes("number")
-    runs = pd.Series(independent_runs(dataset), dataset.frame.index)
-    samples = {name: replace(dataset, groups=runs).sample(name) for name in spec.responses}
-    surfaces = {name: fit for name, sample in samples.items() if (fit := _surface(dataset, sample))}
+    runs = independent_runs(dataset)
+    samples = samples_of(dataset, runs)
+    surfaces = {
+        name: fit for name, own in samples.items() if (fit := fit_surface(own, *layout_of(dataset, own)))
+    }
     pca, loadings, pca_rows = _components(numbers.filter(list(spec.responses)))
     factor_pca, factor_loadings, factor_pca_rows = _components(numbers.filter(list(spec.factors)))
     replicates = {name: _replicates(sample) for name, sample in samples.items()}
     return Description(
         summary=describe(numbers),
         levels=level_counts(frame),
-        correlations=pair_table(numbers, runs.to_numpy()),
+        correlations=pair_table(numbers, runs),
         pca=pca,
         loadings=loadings,
         factor_pca=factor_pca,
@@ -52,9 +55,26 @@ def describe_study(dataset: Dataset) -> Description:
     )
 
 
-def _surface(dataset: Dataset, sample: Sample) -> Surface | None:
-    blocks = dataset.frame.loc[sample.rows, dataset.spec.block] if dataset.spec.block else None
-    return fit_surface(sample, dataset.schema, blocks)
+def samples_of(dataset: Dataset, runs: Ints) -> dict[str, Sample]:
+    """Each response's rows as its surface takes them: grouped into `runs`, and on any total exactly."""
+    tested = replace(dataset, groups=pd.Series(runs, dataset.frame.index))
+    X, complete = dataset.X.copy(), ~np.isnan(dataset.X).any(axis=1)
+    if complete.any():
+        X[complete] = on_equalities(dataset.complete, dataset.schema.numeric)
+    samples = {name: tested.sample(name) for name in dataset.spec.responses}
+    return {
+        name: replace(own, X=X[dataset.frame.index.get_indexer(own.rows)]) for name, own in samples.items()
+    }
+
+
+def layout_of(dataset: Dataset, sample: Sample) -> tuple[Schema, pd.Series | None, bool]:
+    """The schema, the blocks, and whether rows that a group joins are known to be readings of one run."""
+    spec, schema = dataset.spec, dataset.schema
+    blocks = dataset.frame.loc[sample.rows, spec.block] if spec.block else None
+    if blocks is not None and blocks.isna().any():
+        blocks = blocks.cat.add_categories("").fillna("")  # Rows that name none are one more block.
+    grouped = len(np.unique(sample.groups)) < len(sample.groups)
+    return schema, blocks, grouped and (bool(spec.group) or is_designed(sample.X, schema.numeric))
 
 
 def _components(numbers: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame, int]:
