@@ -4,6 +4,8 @@ from . import report as report
 from . import tables as tables
 from .auditing import audit as audit
 from .errors import MixwrightError as MixwrightError
+from .explanation import Explanation as Explanation
+from .explanation import ExplanationSet as ExplanationSet
 from .explanation import explain as explain
 from .pipeline import Study as Study
 from .pipeline import run as run

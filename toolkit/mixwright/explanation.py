@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from .arrays import Floats
@@ -17,6 +18,7 @@ from .shap import engine
 from .shap.hybrids import RowsAndBackground, Tabular, caller, checked_outputs, checked_table, response_names
 from .shap.shapley import Game
 from .shap.values import Explanations, ShapValues
+from .text import markup
 from .workers import Workers
 
 if TYPE_CHECKING:
@@ -30,7 +32,17 @@ MOST_CELLS = 10**8  # Of the array of interactions: 0.8 GB, of which a few copie
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explanation(ShapValues):
-    """ShapValues that can be plotted, and handed to R."""
+    """One response's SHAP values and interactions, from `mixwright.explain` or `Results.explanation`.
+
+    The `baseline` plus a row of `values` (rows, factors) is that row's prediction, on the model's `scale`.
+    `interactions` is (rows, factors, factors), and `data` holds the explained rows.
+
+    >>> X = pd.DataFrame({"Cement": [200, 300], "Water": [160, 180]})
+    >>> mw.explain(lambda rows: 0.1 * rows.Cement - 0.2 * rows.Water, X).importance().round(2)
+       factor  importance  share
+    0  Cement         5.0   0.71
+    1   Water         2.0   0.29
+    """
 
     @classmethod
     def of(cls, values: ShapValues) -> Self:
@@ -55,6 +67,10 @@ class Explanation(ShapValues):
         """
         return _figure([self], kind, options)
 
+    def _repr_html_(self) -> str:
+        heading = markup(repr(self).partition("\n")[0])
+        return f"<p>{heading}</p>{self.importance().to_html(index=False, float_format='{:.3g}'.format)}"
+
 
 class Explaining(Protocol):
     """A run's results."""
@@ -67,7 +83,13 @@ class Explaining(Protocol):
 
 @dataclass(frozen=True, eq=False)
 class ExplanationSet:
-    """One Explanation for each response, found by name or position. Arrays have the response last."""
+    """One Explanation for each response, found by name or position. Arrays have the response last.
+
+    >>> X = pd.DataFrame({"Cement": [200, 300], "Water": [160, 180]})
+    >>> e = mw.explain(lambda rows: pd.DataFrame({"Cost": rows.Cement / 10, "Flow": rows.Water / 4}), X)
+    >>> e["Flow"].values.round(6).tolist()
+    [[0.0, -2.5], [0.0, 2.5]]
+    """
 
     explanations: Sequence[Explanation]
 
@@ -166,6 +188,12 @@ class ExplanationSet:
     def __repr__(self) -> str:
         return "\n\n".join(map(repr, self.explanations))
 
+    def _repr_html_(self) -> str:
+        return "".join(each._repr_html_() for each in self.explanations)
+
+    def _ipython_key_completions_(self) -> list[str]:
+        return self.responses
+
 
 def _of_model(results: Explaining, response: str, model: str) -> Explanation:
     own, name = results.explanation(response, model), f"{response}, {model}"
@@ -186,16 +214,22 @@ def _figure(explanations: Sequence[Explanation], kind: str, options: dict[str, A
     return KINDS[kind](explanations, **options).figure()
 
 
+class Predicting(Protocol):
+    """A fitted model of any library."""
+
+    def predict(self, X: Any, /) -> Any: ...
+
+
 def explain(
-    model: Any,
-    X: Any,
-    background: Any = None,
+    model: Predicting | Callable[[Any], ArrayLike],
+    X: pd.DataFrame | ArrayLike,
+    background: pd.DataFrame | ArrayLike | None = None,
     *,
     responses: str | Sequence[str] | None = None,
     exact: bool | None = None,
     seed: int = 42,
     jobs: int | None = None,
-) -> Any:
+) -> Explanation | ExplanationSet:
     """Interventional SHAP values and interactions of `model` for each row of `X`.
 
     `model` is one of ours, a scikit-learn estimator or pipeline, an XGBoost or Keras model, or a function
@@ -207,10 +241,15 @@ def explain(
     for each core, and a function of the user's is only ever called from the caller's thread.
 
     Returns an Explanation, or for several responses an ExplanationSet.
+
+    >>> X = pd.DataFrame({"Cement": [200, 300], "Water": [160, 180]})
+    >>> e = mw.explain(lambda rows: 0.1 * rows.Cement - 0.2 * rows.Water + 50, X)
+    >>> float(e.baseline), e.values.round(6).tolist()
+    (41.0, [[-5.0, 2.0], [5.0, -2.0]])
     """
-    X, call, threads = checked_table(X, "X"), caller(model), Workers(jobs).cores
+    rows, call, threads = checked_table(X, "X"), caller(model), Workers(jobs).cores
     pool = RowsAndBackground.of(
-        X, _drawn(X, seed) if background is None else checked_table(background, "background")
+        rows, _drawn(rows, seed) if background is None else checked_table(background, "background")
     )
 
     def predict(picks: Floats) -> Floats:
@@ -219,12 +258,12 @@ def explain(
     outputs = call(pool.take(pool.picks[pool.count :]))
     baselines = checked_outputs(outputs, len(pool.table) - pool.count).mean(axis=0)
     names = _names(responses, response_names(model, outputs, len(baselines)))
-    shape = _checked_size(len(X), X.shape[1], len(names))
+    shape = _checked_size(len(rows), rows.shape[1], len(names))
     pieces = _pieces(model, predict, pool, len(names))
-    enumerate_all = _enumerates(pieces, X.shape[1], exact)
+    enumerate_all = _enumerates(pieces, rows.shape[1], exact)
     with ThreadPoolExecutor(threads) as executor, threadpool_limits(1, user_api="blas"):
         found = engine.attribute(pieces, shape, enumerate_all, seed, executor.map)
-    data = pool.shown().set_axis(X.index) if isinstance(X, pd.DataFrame) else pool.shown()
+    data = pool.shown().set_axis(rows.index) if isinstance(rows, pd.DataFrame) else pool.shown()
     size = len(pool.table) - pool.count
     each = [
         Explanation.of(found.of_output(k, name, baselines[k], data, size)) for k, name in enumerate(names)

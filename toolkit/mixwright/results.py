@@ -1,11 +1,13 @@
 """What a run found, whether fresh or loaded from a folder."""
 
-from collections.abc import Mapping
+import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from textwrap import shorten
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,7 @@ from .stages import STAGES
 from .storage.folder import Contents, read_contents
 from .storage.swap import readable
 from .study.dataset import Dataset, new_rows
+from .text import counted, listed, markup, number
 
 if TYPE_CHECKING:
     from .explanation import Explanation
@@ -32,12 +35,49 @@ if TYPE_CHECKING:
     from .tables.table import Table
 
 Rows: TypeAlias = str | PathLike[str] | pd.DataFrame
+T = TypeVar("T", "Table", "Plot")
+
+_PLUMBING = ("contents", "frames", "of", "sections")  # Tab completion leaves these out.
+
+
+class Exhibits(dict[str, T]):
+    """A report's tables or figures by name. It prints their captions."""
+
+    def __missing__(self, name: str) -> T:
+        raise KeyError(str(unknown("name", name, self)))
+
+    def __repr__(self) -> str:
+        width = max(map(len, self), default=0)
+        return _for_terminal(
+            f"{name:{width}}  {shorten(self[name].caption, 72, placeholder=' ...')}" for name in self
+        )
+
+    def _repr_html_(self) -> str:
+        rows = (f"<li><code>{name}</code>: {markup(each.caption)}</li>" for name, each in self.items())
+        return f"<ul>{''.join(rows)}</ul>"
+
+
+def _for_terminal(lines: Iterable[str]) -> str:
+    from .tables.writers.text import encodable
+
+    return encodable("\n".join(map(str.rstrip, lines)), getattr(sys.stdout, "encoding", None) or "utf-8")
 
 
 class Results:
-    """Each file under results/ is an attribute: `results.metrics`, `results.shap`, `results.designs`.
+    """What a run found. Each file under results/ is an attribute: `metrics`, `shap`, `designs` and so on.
 
-    `info` says how the run was made: the data's hash, the seed, library versions and any skipped stage.
+    `tables` and `figures` hold the report's own by name. `info` says how the run was made: the data's hash,
+    the seed, library versions and any skipped stage. A notebook shows the findings.
+
+    >>> runs = pd.DataFrame({"Water": range(150, 200, 5), "Strength": range(60, 30, -3)})
+    >>> study = mw.Study(runs, factors="Water", responses="Strength", compare={"models": ["linear"]})
+    >>> results = study.run(only="compare")
+    >>> results.metrics["model"].tolist()
+    ['mean', 'linear', 'quadratic', 'auto']
+    >>> results.predict({"Water": [162, 250]})[["Water", "Strength", "extrapolated"]].round(1)
+       Water  Strength  extrapolated
+    0  162.0      52.8         False
+    1  250.0       0.0          True
     """
 
     def __init__(self, contents: Contents) -> None:
@@ -68,10 +108,48 @@ class Results:
         return frames[name]
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self.frames]
+        return [name for name in (*super().__dir__(), *self.frames) if name not in _PLUMBING]
 
     def __repr__(self) -> str:
-        return f"<Results of {', '.join(self.contents.stages)} on {len(self.dataset.frame)} rows>"
+        spec, lines = self.dataset.spec, [self._title]
+        if "compare" in self.contents.stages:
+            lines += [
+                f"  {spec.label(name)}: "
+                + (f"RMSE {number(model.rmse)} {spec.unit(name)}" if model.skilful else "no usable model")
+                for name, model in self.comparison.predictor.models.items()
+            ]
+        return _for_terminal([*lines, "print(results.findings()) gives the findings."])
+
+    def _repr_html_(self) -> str:
+        from .report.source import findings_html
+
+        return f"<p><strong>{self._title}</strong></p>{findings_html(self._document)}"
+
+    @property
+    def _title(self) -> str:
+        rows = counted(len(self.dataset.frame), "synthetic row" if self.dataset.spec.synthetic else "row")
+        return f"Results of {listed(self.contents.stages)} on {rows}"
+
+    def findings(self) -> str:
+        """The findings of the report's first page, as plain text."""
+        from .report.source import findings_text
+
+        return findings_text(self._document)
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """The study's columns as they were read, indexed by the row's number from 1."""
+        return self.dataset.frame
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """row and group. The rows of a group belong together, as the readings of one mix do."""
+        return self.dataset.groups.rename_axis("row").reset_index(name="group")
+
+    @property
+    def left_out(self) -> pd.DataFrame:
+        """response, row and reason, for each row that lacks a value."""
+        return self.dataset.left_out()
 
     def stage(self, name: str) -> Any:
         """One stage's typed result."""
@@ -82,18 +160,22 @@ class Results:
 
     @property
     def description(self) -> "Description":
+        """Summary statistics, correlations, PCA and response surfaces."""
         return self.stage("describe")
 
     @property
     def comparison(self) -> "Comparison":
+        """Scores, checks and the fitted models."""
         return self.stage("compare")
 
     @property
     def explanations(self) -> "Explanations":
+        """SHAP values, importances and curves, as frames."""
         return self.stage("explain")
 
     @property
     def search(self) -> "Designs":
+        """The recipes, and the statistics of their search."""
         return self.stage("design")
 
     def predict(
@@ -161,16 +243,18 @@ class Results:
         }
 
     @property
-    def tables(self) -> dict[str, "Table"]:
+    def tables(self) -> Exhibits["Table"]:
+        """The report's tables by name, each with `save` for Word, LaTeX and Excel."""
         from .tables.table import Table
 
-        return {block.name: block for block in self._document.blocks if isinstance(block, Table)}
+        return Exhibits({block.name: block for block in self._document.blocks if isinstance(block, Table)})
 
     @property
-    def figures(self) -> dict[str, "Plot"]:
+    def figures(self) -> Exhibits["Plot"]:
+        """The report's figures by name, each with `save` and `figure`."""
         from .figures.style import Plot
 
-        return {block.name: block for block in self._document.blocks if isinstance(block, Plot)}
+        return Exhibits({block.name: block for block in self._document.blocks if isinstance(block, Plot)})
 
     @cached_property
     def _document(self) -> "Document":
@@ -188,7 +272,13 @@ class Results:
 
 
 def load(folder: str | PathLike[str]) -> Results:
-    """Open a results folder. Nothing in it is run, so one from a stranger is safe."""
+    """Open a results folder. Nothing in it is run, so one from a stranger is safe.
+
+    >>> runs = pd.DataFrame({"Water": [150, 170, 190], "Strength": [50, 45, 38]})
+    >>> _ = mw.Study(runs, factors="Water", responses="Strength").run("out", only="describe", formats="none")
+    >>> mw.load("out").data["Strength"].tolist()
+    [50.0, 45.0, 38.0]
+    """
     return Results(read_contents(readable(Path(folder))))
 
 
