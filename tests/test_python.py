@@ -4,6 +4,7 @@ import doctest
 import html
 import inspect
 import re
+import runpy
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,13 @@ import pytest
 import mixwright as mw
 from mixwright.storage.folder import write_contents
 
-ENTRY_POINTS = {name: getattr(mw, name) for name in mw.__all__} | {
-    f"models.{name}": getattr(mw.models, name) for name in mw.models.__all__
-}
+REFERENCE = runpy.run_path(Path(__file__).parents[1] / "docs" / "generate.py")
+ENTRY_POINTS = REFERENCE["ENTRY_POINTS"]
+
+
+def test_the_reference_is_current():
+    written = REFERENCE["PAGE"].read_text(encoding="utf-8")
+    assert written == REFERENCE["page"](), "Run: python docs/generate.py"
 
 
 @pytest.mark.parametrize("name", ENTRY_POINTS)

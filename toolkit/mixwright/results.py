@@ -37,8 +37,6 @@ if TYPE_CHECKING:
 Rows: TypeAlias = str | PathLike[str] | pd.DataFrame
 T = TypeVar("T", "Table", "Plot")
 
-_PLUMBING = ("contents", "frames", "of", "sections")  # Tab completion leaves these out.
-
 
 class Exhibits(dict[str, T]):
     """A report's tables or figures by name. It prints their captions."""
@@ -80,6 +78,8 @@ class Results:
     1  250.0       0.0          True
     """
 
+    _PLUMBING = ("contents", "frames", "of", "sections")  # Tab completion and the reference leave these out.
+
     def __init__(self, contents: Contents) -> None:
         self.contents = contents
         self.dataset = contents.dataset
@@ -108,7 +108,7 @@ class Results:
         return frames[name]
 
     def __dir__(self) -> list[str]:
-        return [name for name in (*super().__dir__(), *self.frames) if name not in _PLUMBING]
+        return [name for name in (*super().__dir__(), *self.frames) if name not in self._PLUMBING]
 
     def __repr__(self) -> str:
         spec, lines = self.dataset.spec, [self._title]
