@@ -81,3 +81,10 @@ def test_completion_offers_every_stored_file_and_no_plumbing(results, tmp_path):
 def test_an_unknown_table_names_the_nearest(results):
     with pytest.raises(KeyError, match='Did you mean "scores"'):
         results.tables["score"]
+
+
+def test_a_frame_of_a_skipped_stage_says_why_it_is_absent():
+    runs = pd.DataFrame({"Water": [150, 170, 190], "Strength": [50, 45, 38]})
+    results = mw.Study(runs, factors="Water", responses="Strength", progress=False).run(only="design")
+    with pytest.raises(AttributeError, match="the study has no goal"):
+        _ = results.designs

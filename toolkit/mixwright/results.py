@@ -2,12 +2,12 @@
 
 import sys
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import fields, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from .errors import MixwrightError, unknown
 from .frames import StageResult, change_column, row_names
 from .models.fitted import FittedModel, Predictor
 from .models.surrogate import Part, UserForm
+from .reading.table import ReadingKeys
 from .space.rules import Rules
 from .stages import STAGES
 from .storage.folder import Contents, read_contents
@@ -103,9 +104,12 @@ class Results:
 
     def __getattr__(self, name: str) -> pd.DataFrame:
         frames = self.__dict__.get("frames", {})
-        if name not in frames:
-            raise AttributeError(f'These results have no "{name}". They hold: {", ".join(frames)}.')
-        return frames[name]
+        if name in frames:
+            return frames[name]
+        for stage in STAGES.values():
+            if name in (each.metadata["name"] for each in fields(stage.result) if each.type is pd.DataFrame):
+                raise AttributeError(f'These results have no "{name}". {self._why_no(stage.name)}')
+        raise AttributeError(f'These results have no "{name}". They hold: {", ".join(frames)}.')
 
     def __dir__(self) -> list[str]:
         return [name for name in (*super().__dir__(), *self.frames) if name not in self._PLUMBING]
@@ -154,9 +158,11 @@ class Results:
     def stage(self, name: str) -> Any:
         """One stage's typed result."""
         if name not in self.contents.stages:
-            reason = self.info["skipped"].get(name, f'Run the study again with "{name}" among its stages.')
-            raise MixwrightError(f"These results have no {name} stage. {reason}")
+            raise MixwrightError(f"These results have no {name} stage. {self._why_no(name)}")
         return self.contents.stages[name]
+
+    def _why_no(self, stage: str) -> str:
+        return self.info["skipped"].get(stage, f'Run the study again with "{stage}" among its stages.')
 
     @property
     def description(self) -> "Description":
@@ -184,7 +190,7 @@ class Results:
         model: str | None = None,
         estimators: Mapping[str, Any] | None = None,
         relative_to: str | int | None = None,
-        **reading: Any,
+        **reading: Unpack[ReadingKeys],
     ) -> pd.DataFrame:
         """The rows of `new`, then each response with its `low` and `high`, `extrapolated`, and the formulas.
 
@@ -210,9 +216,9 @@ class Results:
     def confirm(
         self,
         measured: Rows,
-        denominator: str = "measured",
+        denominator: Literal["measured", "predicted"] = "measured",
         estimators: Mapping[str, Any] | None = None,
-        **reading: Any,
+        **reading: Unpack[ReadingKeys],
     ) -> pd.DataFrame:
         """New lab results against what is predicted for the same recipes. See `predict` for the keywords."""
         from .stages.design.confirmation import confirm
