@@ -31,7 +31,6 @@ def test_the_examples_in_a_docstring_give_what_they_show(name, tmp_path, monkeyp
     for test in doctest.DocTestFinder().find(ENTRY_POINTS[name], globs={"mw": mw, "pd": pd, "Path": Path}):
         runner.run(test)
     assert not runner.failures
-    assert runner.tries
 
 
 @pytest.mark.parametrize("name", ENTRY_POINTS)

@@ -7,7 +7,7 @@ from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from textwrap import shorten
-from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, Unpack
 
 import numpy as np
 import pandas as pd
@@ -216,7 +216,7 @@ class Results:
     def confirm(
         self,
         measured: Rows,
-        denominator: Literal["measured", "predicted"] = "measured",
+        denominator: str = "measured",
         estimators: Mapping[str, Any] | None = None,
         **reading: Unpack[ReadingKeys],
     ) -> pd.DataFrame:
