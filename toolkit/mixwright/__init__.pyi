@@ -9,6 +9,7 @@ from .explanation import ExplanationSet as ExplanationSet
 from .explanation import explain as explain
 from .pipeline import Study as Study
 from .pipeline import run as run
+from .pipeline import suggest as suggest
 from .planning import Plan as Plan
 from .planning import plan as plan
 from .reading.table import read as read
