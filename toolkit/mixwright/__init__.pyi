@@ -20,6 +20,7 @@ from .stats import correlations as correlations
 from .stats import describe as describe
 from .stats import metrics as metrics
 from .stats import pca as pca
+from .stats import tukey as tukey
 from .studyfile.init import init as init
 
 __version__: str

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from .figures.style import Plot
     from .report.document import Document, Section
     from .shap.values import Explanations
+    from .stages.classical.equation import Equation
     from .stages.compare import Comparison
     from .stages.describe import Description
     from .stages.design import Designs
@@ -224,6 +225,19 @@ class Results:
         from .stages.design.confirmation import confirm
 
         return confirm(self.dataset, self._predictor(None, estimators), measured, denominator, **reading)
+
+    def equation(
+        self, response: str, reduce: bool | float = False, transform: str | None = None
+    ) -> "Equation":
+        """The response surface in real units, with its ANOVA. `str()` of it can be pasted into [formulas].
+
+        `reduce` drops terms with p above 0.05, or above the value given, unless a kept term contains them.
+        `transform` is "none", "log" or "logit"; by default, the scale on which it was modelled.
+        """
+        from .stages.classical.equation import equation
+
+        comparison = self.comparison if "compare" in self.contents.stages else None
+        return equation(self.dataset, comparison, response, reduce, transform)
 
     def lab_sheet(self) -> pd.DataFrame:
         """The chosen recipes, with empty cells for the lab to fill in and hand to `confirm`."""
