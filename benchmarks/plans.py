@@ -16,6 +16,7 @@ import mixwright as mw
 from .harness import Row, ratio, timed
 
 PEER = "pyoptex==1.2.1"
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 SIZES = ((7, 48), (10, 80))
 TARGETS = {"d-optimal": 5, "i-optimal": 10}
 # Its manual's recipe, with the default of ten starts. A small plan first keeps compilation out of the time.
@@ -42,7 +43,7 @@ print(json.dumps([runs.to_numpy().tolist(), time.perf_counter() - start]))
 
 
 def run() -> Iterator[Row]:
-    python = peer_python()
+    python = peer_python("pyoptex", PEER)
     for kind, target in TARGETS.items():
         ours(kind, 2, 8)  # Numba compiles once for each installation, and is not timed.
         for count, runs in SIZES:
@@ -65,20 +66,22 @@ def ours(kind: str, count: int, runs: int) -> np.ndarray:
     ].to_numpy()
 
 
-def peer_python() -> str:
-    """Its pinned libraries need their own environment."""
-    home = user_cache_path("mixwright") / "peers" / "pyoptex"
+def peer_python(name: str, *requirements: str) -> str:
+    """A peer's pinned libraries need their own environment."""
+    home = user_cache_path("mixwright") / "peers" / name
     python = str(home / "bin" / "python")
-    subprocess.run([sys.executable, "-m", "venv", home], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", PEER], check=True, capture_output=True)
+    if not home.exists():
+        subprocess.run([sys.executable, "-m", "venv", home], check=True)
+    subprocess.run(
+        [python, "-m", "pip", "install", "--quiet", *requirements], check=True, capture_output=True
+    )
     return python
 
 
 def peer(python: str, kind: str, count: int, runs: int) -> tuple[np.ndarray, float]:
     """On one thread, as ours is."""
     command = [python, "-c", PEER_SCRIPT, kind, str(count), str(runs)]
-    environment = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    done = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
+    done = subprocess.run(command, env=os.environ | ONE_THREAD, check=True, capture_output=True, text=True)
     X, seconds = json.loads(done.stdout.splitlines()[-1])
     return np.array(X), seconds
 
