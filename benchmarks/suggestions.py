@@ -35,10 +35,10 @@ import pandas as pd, torch
 from baybe import Campaign, active_settings
 from baybe.objectives import ParetoObjective
 from baybe.parameters import CategoricalParameter, NumericalContinuousParameter
-from baybe.searchspace import SearchSpace
+from baybe.searchspace import SearchSpace, SubspaceDiscrete
 from baybe.targets import NumericalTarget
 
-def parameter(name, rows, keys):
+def parameter(rows, name, keys):
     if rows[name].dtype.kind not in "if":
         return CategoricalParameter(name, sorted(set(rows[name])))
     bounds = keys.get("min", rows[name].min()), keys.get("max", rows[name].max())
@@ -56,9 +56,9 @@ for line in sys.stdin:
     rows, active_settings.random_seed = pd.DataFrame(task["rows"]), task["seed"]
     targets = [target(*each) for each in task["responses"].items()]
     if task["pool"]:
-        space = SearchSpace.from_dataframe(pd.DataFrame(task["pool"]).astype(float))
+        space = SubspaceDiscrete.from_dataframe(pd.DataFrame(task["pool"])).to_searchspace()
     else:
-        space = SearchSpace.from_product([parameter(name, rows, keys) for name, keys in task["factors"].items()])
+        space = SearchSpace.from_product([parameter(rows, *each) for each in task["factors"].items()])
     options = {"allow_recommending_already_measured": False} if task["pool"] else {}
     campaign = Campaign(space, ParetoObjective(targets) if len(targets) > 1 else targets[0], **options)
     campaign.add_measurements(rows)

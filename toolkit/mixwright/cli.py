@@ -148,7 +148,7 @@ def _run(verbs: Any) -> None:
     verb.add_argument(
         "--effort", choices=["quick", "standard", "thorough"], help="default: the study's, or standard"
     )
-    verb.add_argument("--only", metavar="STAGES", help="some of describe,compare,explain,design")
+    verb.add_argument("--only", metavar="STAGES", help="some of describe,compare,explain,design,campaign")
     verb.add_argument(
         "--format", default="html", metavar="FORMATS", help="some of html,docx,pdf, or none (default: html)"
     )

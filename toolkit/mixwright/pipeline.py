@@ -40,6 +40,10 @@ class Study:
     `Study(frame, factors=["Cement", "Water"], responses={"Strength": {"goal": "max"}})`.
     `estimators` adds scikit-learn estimators of your own to the comparison, by name. `jobs` is the number
     of cores (all by default), and `cluster` the address of a Dask scheduler.
+
+    >>> runs = pd.DataFrame({"Water": [150, 170, 190], "Strength": [50, 45, 37]})
+    >>> mw.Study(runs, factors="Water", responses="Strength").describe().summary["mean"].tolist()
+    [170.0, 44.0]
     """
 
     def __init__(
@@ -130,6 +134,7 @@ class Study:
 
     def _results(self, names: list[str]) -> tuple[Results, str]:
         """With the error of a stage that failed, if one did."""
+        names = [name for name in names if STAGES[name].applies(self.dataset)] or names
         wanted = {*names, *(needed for name in names for needed in STAGES[name].needs)}
         done, skipped, refusal = {}, {}, ""
         for stage in (stage for stage in STAGES.values() if stage.name in wanted):
@@ -179,7 +184,13 @@ def run(
     formats: str | Iterable[str] = "html",
     **options: Any,
 ) -> Results:
-    """Run a study file. `options` are those of Study, such as `effort="quick"` or `jobs=1`."""
+    """Run a study file. `options` are those of Study, such as `effort="quick"` or `jobs=1`.
+
+    >>> study = mw.init(example="slump")
+    Copied ...
+    >>> len(mw.run(study, only="describe", progress=False).data)
+    103
+    """
     return Study(study, **options).run(out, only=only, formats=formats)
 
 
@@ -197,6 +208,11 @@ def suggest(
     `predicted`, `low` and `high`, the `chance` of meeting the limits, and `why` it was picked. With
     `candidates`, a file or a data frame, the runs are rows of it, under its own index. With `out`, they are
     also written as the lab's sheet, a new .xlsx or .csv file.
+
+    >>> lab = pd.DataFrame({"Heat": [40, 50, 70, 80], "Yield": [31, 52, 55, 36]})
+    >>> keys = {"factors": {"Heat": {"step": 10}}, "responses": {"Yield": {"goal": "max"}}}
+    >>> mw.suggest(lab, n=1, progress=False, **keys)["Heat"].tolist()
+    [60.0]
     """
     return _within_bounds(source, options).suggest(n, candidates=candidates, out=out)
 

@@ -245,6 +245,10 @@ class Plan:
     `source` is a study file, a data frame of runs that exist, or nothing, with a study's keys as keywords.
     `runs` counts the new ones, with the `centre` runs. `model` is "linear", "additive", "interactions" or
     "quadratic". Power is for an `effect` of so many SDs of the noise.
+
+    >>> factors = {"Cement": {"min": 250, "max": 400}, "Water": {"min": 150, "max": 210}}
+    >>> mw.Plan(factors=factors, responses="Strength", runs=12).kind
+    'central-composite'
     """
 
     def __init__(
@@ -350,6 +354,11 @@ def plan(
     """The runs to make, one a row, in a random order. The arguments are those of `Plan`.
 
     With `out` it writes them as the lab's sheet. With `progress` it prints what the plan is and can tell.
+
+    >>> factors = {"Cement": {"min": 250, "max": 400}, "Water": {"min": 150, "max": 210}}
+    >>> runs = mw.plan(factors=factors, responses="Strength", runs=12, progress=False)
+    >>> len(runs), runs.columns.tolist()
+    (12, ['Run', 'Cement', 'Water', 'Strength'])
     """
     planned = Plan(source, runs, kind, **options)
     if out is not None:

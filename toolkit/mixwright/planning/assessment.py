@@ -10,7 +10,7 @@ from scipy import optimize, stats
 from scipy.spatial.distance import pdist
 
 from ..arrays import Bools, Floats, Ints
-from ..frames import Columns, floats, tidy_frame
+from ..frames import Brief, Columns, floats, tidy_frame
 from ..stages.campaign.domain import DEPENDENT, Domain, Model, distinct, kind_of
 from ..stats.collinearity import independent
 from .search import block_columns
@@ -24,7 +24,7 @@ ALIASES: Columns = {"term": str, "alias": str, "weight": float}
 
 
 @dataclass(frozen=True)
-class Assessment:
+class Assessment(Brief):
     """Of all the runs, old and new, under the model of `form`, which has `columns` coefficients.
 
     `terms` lists every term up to second order. One may be `estimable` only in a fuller model, and then has

@@ -83,15 +83,14 @@ class Suggestion:
             )
 
     def _picked(self, among: Domain | Floats, n: int) -> tuple[Floats, list[str]]:
-        dataset, rules = self._dataset, self._aims.rules
+        dataset = self._dataset
         rng = np.random.default_rng([self.spec.seed, len(dataset.frame)])
         points = rng.permutation(among.sample if isinstance(among, Domain) else among)
         learner = Learner(dataset, points)
         self._beliefs = beliefs = learner.beliefs()
         self._unknown = [name for name in self.spec.responses if name not in beliefs]
         criterion: Criterion
-        known = set(beliefs) & set(rules.advised_by)
-        if rules.goals and known and known.issuperset(rules.responses_behind(rules.goals)):
+        if self._aims.can_steer(beliefs):
             criterion = Improvement(self._aims, beliefs, rng)
         else:
             pupils = learner.pupils(beliefs, self.spec.responses)

@@ -78,6 +78,13 @@ class Aims:
         factors = dict(zip(self.dataset.schema.names, np.tile(X.T, copies), strict=True))
         return self.rules.with_formulas(factors | {name: own.ravel() for name, own in responses.items()})
 
+    def can_steer(self, beliefs: Mapping[str, Belief]) -> bool:
+        """Whether there are goals, with a model for each response behind them, and any model at all."""
+        known = set(beliefs) & set(self.rules.advised_by)
+        return bool(self.rules.goals and known) and known >= set(
+            self.rules.responses_behind(self.rules.goals)
+        )
+
     def permitted(self, X: Floats) -> Bools:
         """Whether settings that we did not choose keep the stated bounds, levels and constraints."""
         penalties = [
@@ -191,6 +198,23 @@ class Improvement:
 
     def take(self, run: Floats) -> None:
         self._hold(run[None], self.best)
+
+    def hypervolumes(self, X: Floats) -> Floats:
+        """(2, DRAWS): exactly, of the runs that meet the limits, without X and with it."""
+        runs = np.vstack([self.rivals, X])
+        draws = {name: each.knowing(runs, self.rng).draws(runs) for name, each in self.fitted.items()}
+        columns = self.aims.columns(runs, draws)
+        Z = ((self._objectives(columns) - self.origin) / self.span).reshape(DRAWS, len(runs), -1)
+        met = (violations(self.limits, columns) == 0).reshape(DRAWS, -1) & (Z < fronts.REFERENCE).all(axis=2)
+        return np.array(
+            [
+                [
+                    fronts.hypervolume(np.maximum(own[kept], -MOST_GAIN))
+                    for own, kept in zip(Z, rows, strict=True)
+                ]
+                for rows in (met & (np.arange(len(runs)) < len(self.rivals)), met)
+            ]
+        )
 
 
 def _directions(goals: int, rng: np.random.Generator) -> Floats:
