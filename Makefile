@@ -11,11 +11,19 @@ EXTRAS := dev
 else
 EXTRAS := dev,keras
 endif
+# The explorer's tests need a browser. It has an environment of its own, which users need not build.
+# On Linux, conda-forge's Firefox does not bring the libraries and fonts that it needs.
+BROWSER_PACKAGES := firefox geckodriver
+ifeq ($(shell uname -s),Linux)
+BROWSER_PACKAGES += gtk3 alsa-lib dbus xorg-libx11 fonts-conda-forge
+endif
 
-.PHONY: setup report test lint test-python test-install test-r bench
+.PHONY: setup browser report test lint test-python test-install test-r bench
 .NOTPARALLEL:
 
 setup: .conda/.python .conda/.shapviz .conda/.r-package
+
+browser: .conda/.created .browser/.created
 
 report: setup
 	$(RUN) quarto render reports/
@@ -28,7 +36,7 @@ lint: setup
 	$(RUN) mypy
 	$(RUN) lint-imports
 
-test-python: setup
+test-python: setup browser
 	$(RUN) pytest -n auto --dist worksteal
 
 test-install: setup
@@ -41,7 +49,7 @@ test-r: setup
 	$(RUN) Rscript r/tools/check.R
 
 # For some only: make bench ONLY="tuning search"
-bench: setup
+bench: setup browser
 	$(RUN) python -m pip install --quiet -e ".[bench]"
 	$(RUN) python -m benchmarks $(ONLY)
 
@@ -53,6 +61,11 @@ ifeq ($(CONDA),)
 endif
 	rm -rf "$(ENV)"
 	"$(CONDA)" $(CREATE) --yes -p "$(ENV)" -f environment.yml
+	touch $@
+
+.browser/.created:
+	rm -rf .browser
+	"$(CONDA)" create --yes -p "$(CURDIR)/.browser" --override-channels -c conda-forge $(BROWSER_PACKAGES)
 	touch $@
 
 .conda/.python: .conda/.created pyproject.toml

@@ -11,6 +11,8 @@ dependencies:
   - r-base=4.4
   - rpy2
   - r-reticulate
+  - r-generics
+  - r-ggplot2
   - r-knitr
   - r-rmarkdown
   - r-testthat
@@ -18,7 +20,6 @@ dependencies:
   - r-roxygen2
   - r-tibble
   # What shapviz imports, so that installing it from CRAN compiles nothing.
-  - r-ggplot2
   - r-patchwork
   - r-ggfittext
   - r-gggenes
