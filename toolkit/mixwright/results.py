@@ -27,6 +27,7 @@ from .text import counted, listed, markup, number
 
 if TYPE_CHECKING:
     from .explanation import Explanation
+    from .explorer import Explorer
     from .figures.style import Plot
     from .report.document import Document, Section
     from .shap.values import Explanations
@@ -250,6 +251,16 @@ class Results:
         from .explanation import Explanation
 
         return Explanation.of(self.explanations.shap_values(self.dataset, response, model))
+
+    def explorer(self, model: str | None = None) -> "Explorer":
+        """Sliders for the factors, with each response's interval and curves, for a notebook or a Quarto page.
+
+        `model` picks another of the compared models. `save("explorer.html")` writes it as a page of its own.
+        """
+        from .explorer import Explorer
+
+        predictor = self.comparison.using(model) if model else self.comparison.predictor
+        return Explorer(self.dataset, predictor, self.contents.stages.get("design"))
 
     def document(self) -> "Document":
         """The report, before it is rendered."""
