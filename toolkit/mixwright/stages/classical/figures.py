@@ -15,6 +15,7 @@ from ...figures.style import COLOURS, GREY, Plot, axis_label, columns_for, legen
 from ...models import label
 from ...study.dataset import Dataset
 from ...study.spec import Spec
+from ..compare.figures import draw_parity
 from . import Classical
 from .tables import on_scale
 
@@ -282,3 +283,16 @@ def _draw_taylor(scores: pd.DataFrame) -> Figure:
         axis.set_title(axis_label(str(response), 30), pad=12)
     legend_below(figure, axes[0])
     return figure
+
+
+def outside_parity(spec: Spec, confirmed: pd.DataFrame, scores: pd.DataFrame) -> Plot:
+    """From the two results of Results.confirm."""
+    points = confirmed.rename(columns={"mean": "measured"}).groupby("response")[["measured", "predicted"]]
+    views = [
+        (spec.heading(row.response), spec.unit(row.response), points.get_group(row.response), row.r2)
+        for row in scores.itertuples()
+    ]
+    caption = "Predicted against measured values of the confirmation runs. The line marks equality."
+    if (confirmed["n"] > 1).any():
+        caption += " A point is a recipe's mean, and R² is of the single measurements."
+    return Plot("confirmation-parity", caption, partial(draw_parity, views), synthetic=spec.synthetic)

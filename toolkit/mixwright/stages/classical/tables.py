@@ -204,3 +204,30 @@ def training_table(spec: Spec, result: Classical) -> Table:
         f"within {percent(CLOSE)} of the measured value (the a20 index). The best value is in bold."
     )
     return Table("training-test", "Training beside test scores", frame, columns, note, group="response")
+
+
+def outside_table(spec: Spec, scores: pd.DataFrame, coverage: float) -> Table:
+    """`scores` are those of Results.confirm, and `coverage` is what its intervals are meant to hold."""
+    frame = scores.assign(
+        response=scores["response"].map(spec.heading),
+        **{key: 100 * scores[key] for key in ("within_20", "coverage")},
+    )
+    columns = [
+        Column("response", "Response", kind="text"),
+        Column("n", "n", kind="count"),
+        Column("r2", "R²", decimals=3),
+        *(
+            Column(key, name, scale="row")
+            for key, name in {"rmse": "RMSE", "mae": "MAE", "bias": "Bias"}.items()
+        ),
+        Column("mape", "MAPE", "%", decimals=1),
+        Column("within_20", f"±{percent(CLOSE)}", spanner="Rows within (%)", decimals=1),
+        Column("coverage", f"{percent(coverage)} interval", spanner="Rows within (%)", decimals=1),
+        *([Column("extrapolated", "Extrapolated", kind="count")] if scores["extrapolated"].any() else []),
+    ]
+    note = (
+        "Each measurement counts once. R² is 1 − SSE/SST of these measurements, so it is low where they span "
+        "a narrow range. Bias is predicted − measured, and percentages are of the measured value."
+    )
+    caption = "Accuracy on the confirmation runs"
+    return Table("confirmation-scores", caption, frame, columns, note, synthetic=spec.synthetic)
