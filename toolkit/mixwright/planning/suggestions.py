@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..errors import MixwrightError, quoted
-from ..frames import interval_columns
+from ..frames import interval_columns, require_frame
 from ..reading.cells import folded, shown
 from ..reading.levels import categorical, level_named
 from ..space.region import Region
@@ -58,10 +58,13 @@ class Suggestion:
     _beliefs: dict[str, Belief]
     _coverage: float
     _listed: bool
+    _others: list[str]  # The candidates' columns that the study does not use.
 
     def __init__(self, dataset: Dataset, n: int, candidates: Source, stated: Levels) -> None:
         if isinstance(n, bool) or not (isinstance(n, Integral) and 1 <= n <= MOST_SUGGESTED):
             raise MixwrightError(f"n must be a whole number from 1 to {MOST_SUGGESTED}, but it is {n!r}.")
+        if not isinstance(candidates, str | PathLike | None):
+            require_frame(candidates)
         if not len(dataset.complete):
             raise MixwrightError("No row has every factor. Fill them in, or choose the first runs with plan.")
         self.spec, self._listed = dataset.spec, candidates is not None
@@ -129,7 +132,7 @@ class Suggestion:
             return sheet
         taken |= set(map(folded, added))
         self._others = [name for name in rows.columns if folded(name) not in taken]
-        return sheet.set_axis(rows.index).assign(**{name: rows[name].array for name in self._others})
+        return pd.concat([sheet.set_axis(rows.index), rows[self._others]], axis=1)
 
     def summary(self) -> str:
         dataset, spec = self._dataset, self.spec
@@ -257,15 +260,26 @@ def _without(dataset: Dataset, cells: Sequence[BadCell]) -> Dataset:
 def _pool(aims: Aims, candidates: str | PathLike[str] | pd.DataFrame) -> pd.DataFrame:
     """The candidates that may be made. What they hold for a response or a descriptor is never read."""
     dataset, spec = aims.dataset, aims.dataset.spec
-    pool = new_rows(candidates, dataset, list(spec.factors))
-    pool = pool.set_axis(candidates.index) if isinstance(candidates, pd.DataFrame) else pool
-    kept = aims.permitted(dataset.schema.codes(pool)) if len(pool) else np.zeros(0, dtype=bool)
+    if not isinstance(candidates, pd.DataFrame):
+        pool = new_rows(candidates, dataset, list(spec.factors))
+    elif _is_plain(candidates, dataset):
+        pool = candidates.rename(columns=str)
+    else:
+        pool = new_rows(candidates, dataset, list(spec.factors)).set_axis(candidates.index)
+    kept = aims.permitted(dataset.schema.codes(pool))
     fault = "a factor's value, or breaking the study's bounds, levels or constraints"
     if not kept.any():
         raise MixwrightError(f"No candidate is left after those lacking {fault}. Add some, or relax those.")
     if not kept.all():
         _note(f"Left out {np.sum(~kept)} of {len(pool)} candidates, for lacking {fault}.")
     return pool[kept]
+
+
+def _is_plain(frame: pd.DataFrame, dataset: Dataset) -> bool:
+    """Whether it has numbers under the factors' own names. Reading each cell costs more than a fit."""
+    kinds = {name: dtype.kind for name, dtype in frame.dtypes.items()}
+    simple = len(frame) and frame.columns.is_unique and not (dataset.schema.levels or dataset.spec.missing)
+    return bool(simple) and all(kinds.get(name, "O") in "if" for name in dataset.spec.factors)
 
 
 def _rows_at(pool: pd.DataFrame, codes: Any, X: Floats) -> pd.DataFrame:

@@ -92,7 +92,7 @@ class Aims:
             for each in self._penalties
             if not self.behind(each)
         ]
-        kept = (violations(penalties, self.columns(X, {})) == 0) & ~np.isnan(X).any(axis=1)
+        kept = (violations(penalties, self.columns(X, {})) == 0) & np.isfinite(X).all(axis=1)
         schema = self.dataset.schema
         for (name, factor), codes in zip(self.dataset.spec.factors.items(), X.T, strict=True):
             if factor.fixed is not None:
