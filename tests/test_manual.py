@@ -1,6 +1,7 @@
 """Every example in the manual runs, on a small synthetic table that has the columns which they name."""
 
 import re
+import runpy
 import shlex
 import shutil
 import subprocess
@@ -17,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import mixwright as mw
-from mixwright.cli import main
+from mixwright.cli import main, parser
 from mixwright.rbridge import shapviz_missing
 from mixwright.studyfile.validation import normalised, validated
 from samples import needs_quarto
@@ -98,7 +99,7 @@ def given(frame):
 
 
 @needs_quarto
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") and page != "tutorial.md"])
 def test_the_python_examples_run(page, frame, monkeypatch):
     code = "\n".join(blocks(page, "python"))
     if "shapviz" in code and (reason := shapviz_missing()):
@@ -111,6 +112,35 @@ def test_the_python_examples_run(page, frame, monkeypatch):
         monkeypatch.setenv("KERAS_BACKEND", "jax")
         code = f"import keras\n{code}"
     exec(compile(code, page, "exec"), names)
+
+
+@needs_quarto
+def test_the_tutorial_ends_with_a_recipe_that_is_truly_good(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page, names = PAGES["tutorial.md"], {}
+    runpy.run_path(ROOT / "docs" / "generate.py")["followed"](page, names)
+    assert names["ours"].Flow >= 180 and names["ours"].Strength > 0.97 * names["best"]
+    assert "Synthetic" in Path("table-1.tex").read_text(encoding="utf-8")
+    for line in blocks("tutorial.md", "sh")[0].splitlines():
+        parser().parse_args(shlex.split(line)[1:])
+
+
+def headings(path):
+    """As GitHub makes anchors of them."""
+    titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_somewhere(page):
+    path = ROOT / page if page == "README.md" else ROOT / "docs" / page
+    for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", PAGES[page]):
+        target = path.parent / file if file else path
+        assert target.exists() and (not anchor or anchor in headings(target)), f"{file}#{anchor}"
+
+
+def test_the_readme_links_every_page():
+    assert not [page for page in PAGES if page != "README.md" and f"(docs/{page})" not in PAGES["README.md"]]
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])

@@ -278,14 +278,20 @@ class Results:
         """The report's tables by name, each with `save` for Word, LaTeX and Excel."""
         from .tables.table import Table
 
-        return Exhibits({block.name: block for block in self._document.blocks if isinstance(block, Table)})
+        return self._exhibits(Table)
 
     @property
     def figures(self) -> Exhibits["Plot"]:
         """The report's figures by name, each with `save` and `figure`."""
         from .figures.style import Plot
 
-        return Exhibits({block.name: block for block in self._document.blocks if isinstance(block, Plot)})
+        return self._exhibits(Plot)
+
+    def _exhibits(self, kind: type[T]) -> Exhibits[T]:
+        """One that is saved alone must say for itself that its data are synthetic."""
+        own = (block for block in self._document.blocks if isinstance(block, kind))
+        synthetic = self.dataset.spec.synthetic
+        return Exhibits({each.name: replace(each, synthetic=True) if synthetic else each for each in own})
 
     @cached_property
     def _document(self) -> "Document":
