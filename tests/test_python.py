@@ -30,7 +30,7 @@ def test_the_examples_in_a_docstring_give_what_they_show(name, tmp_path, monkeyp
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     for test in doctest.DocTestFinder().find(ENTRY_POINTS[name], globs={"mw": mw, "pd": pd, "Path": Path}):
         runner.run(test)
-    assert not runner.failures
+    assert runner.tries and not runner.failures
 
 
 @pytest.mark.parametrize("name", ENTRY_POINTS)
@@ -75,6 +75,10 @@ def test_completion_offers_every_stored_file_and_no_plumbing(results, tmp_path):
     for module in (mw, mw.models, mw.tables, mw.figures, mw.report):
         own = (getattr(module, name) for name in dir(module))
         assert all(getattr(each, "__module__", each.__name__).startswith("mixwright") for each in own)
+
+
+def test_an_exhibit_of_synthetic_data_says_so_by_itself(results):
+    assert all(each.synthetic for each in (*results.tables.values(), *results.figures.values()))
 
 
 def test_an_unknown_table_names_the_nearest(results):

@@ -35,7 +35,8 @@ class Explanation(ShapValues):
     """One response's SHAP values and interactions, from `mixwright.explain` or `Results.explanation`.
 
     The `baseline` plus a row of `values` (rows, factors) is that row's prediction, on the model's `scale`.
-    `interactions` is (rows, factors, factors), and `data` holds the explained rows.
+    `interactions` is (rows, factors, factors), and `data` holds the explained rows. `method`, `exact`,
+    `standard_errors` and `background_size` say how they were made, and `predictions` what they add up to.
 
     >>> X = pd.DataFrame({"Cement": [200, 300], "Water": [160, 180]})
     >>> mw.explain(lambda rows: 0.1 * rows.Cement - 0.2 * rows.Water, X).importance().round(2)
@@ -84,6 +85,8 @@ class Explaining(Protocol):
 @dataclass(frozen=True, eq=False)
 class ExplanationSet:
     """One Explanation for each response, found by name or position. Arrays have the response last.
+
+    It has an Explanation's arrays, frames and plots, for all responses at once.
 
     >>> X = pd.DataFrame({"Cement": [200, 300], "Water": [160, 180]})
     >>> e = mw.explain(lambda rows: pd.DataFrame({"Cost": rows.Cement / 10, "Flow": rows.Water / 4}), X)

@@ -241,7 +241,7 @@ class Results:
         return equation(self.dataset, comparison, response, reduce, transform)
 
     def lab_sheet(self) -> pd.DataFrame:
-        """The chosen recipes, with empty cells for the lab to fill in and hand to `confirm`."""
+        """The recipes to make, with empty cells for the lab to fill in and hand to `confirm`."""
         from .stages.design.confirmation import lab_sheet
 
         return lab_sheet(self.dataset, self.search)
