@@ -220,12 +220,18 @@ class Results:
         measured: Rows,
         denominator: str = "measured",
         estimators: Mapping[str, Any] | None = None,
+        scores: bool = False,
         **reading: Unpack[ReadingKeys],
     ) -> pd.DataFrame:
-        """New lab results against what is predicted for the same recipes. See `predict` for the keywords."""
+        """New lab results against what is predicted for the same recipes. See `predict` for the keywords.
+
+        With `scores`, a row for each response: n, recipes, r2, rmse, mae, mape, bias, within_20, coverage and
+        extrapolated.
+        """
         from .stages.design.confirmation import confirm
 
-        return confirm(self.dataset, self._predictor(None, estimators), measured, denominator, **reading)
+        predictor = self._predictor(None, estimators)
+        return confirm(self.dataset, predictor, measured, denominator, scores, **reading)
 
     def equation(
         self, response: str, reduce: bool | float = False, transform: str | None = None
