@@ -82,13 +82,12 @@ class TermFit:
 
     def within(self, effect: Effect) -> list[Effect]:
         """The terms of higher order that contain it. Hierarchy keeps it for as long as one of them stays."""
+        return [other for other in self.columns if self.contains(other, effect)]
+
+    def contains(self, higher: Effect, effect: Effect) -> bool:
         if effect == Effect(BLEND):
-            higher = [other for other in self.columns if other.partner]
-            return [other for other in higher if other.source == BLEND or other.factor in self.parts]
-        linear = effect.source == "linear"
-        return [
-            other for other in self.columns if linear and other.partner and effect.factor in other.factors
-        ]
+            return bool(higher.partner) and (higher.source == BLEND or higher.factor in self.parts)
+        return effect.source == "linear" and bool(higher.partner) and effect.factor in higher.factors
 
     @cached_property
     def inverse(self) -> Floats:
@@ -143,7 +142,11 @@ class TermFit:
         for lost in design.aliased:
             weights, name = self.inverse @ (lost.values @ design.basis), self.effect_of(lost)
             for effect, own in self.columns.items():
-                if effect != name and np.abs(weights[own]).max() > ALIASED**0.5:
+                if (
+                    effect != name
+                    and not self.contains(name, effect)
+                    and np.abs(weights[own]).max() > ALIASED**0.5
+                ):
                     found[effect].append(name.named(" × ") or name.source)
         return defaultdict(list, {effect: list(dict.fromkeys(names)) for effect, names in found.items()})
 

@@ -8,23 +8,24 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import ConvexHull, QhullError
 
-from ...arrays import Floats
+from ...arrays import Bools, Floats
 from ...models.fitted import FittedModel, Scale
 from ...schema import Sample, Schema
-from ...space.region import Region
+from ...space.region import LEAST_REACH, Region
 from ...stats.groups import is_designed, settings_of
 from ...stats.means import Tukey, adjusted_tukey, is_balanced
 from ...stats.terms import TermFit
 from ...study.dataset import Dataset
 from ..base import Inputs, independent_runs
 from ..compare import Comparison
+from ..compare.plan import MOST_DESIGN_SETTINGS
 from ..describe.compute import samples_of
 from . import Classical, ClassicalSettings, diagnostics
 from .equation import Equation, equation_of, reduced, scale_of, surface_of
 
-MOST_WORK = (
-    2e7  # Rows times terms squared. Up to here a surface is fitted again in about a tenth of a second.
-)
+# Rows times terms squared. Up to here, fitting a surface again takes about a tenth of a second.
+MOST_WORK = 2e7
+SORTING = 20  # Finding equal rows costs about as much as this many more terms.
 MOST_COMPARED = 30  # Levels. The letters of more cannot be read.
 MOST_EFFECTS = 8  # Factors whose main effects fit side by side.
 MOST_CURVES = 8  # As many as there are colours.
@@ -59,9 +60,15 @@ class Analysis:
 
     @cached_property
     def settings(self) -> tuple[Floats, Floats]:
-        """Each distinct setting, and its mean on the modelled scale: so a lost specimen tips no balance."""
-        codes = settings_of(self.sample.X)
-        means = np.bincount(codes, self.scale.linked(self.sample.y)) / np.bincount(codes)
+        """Each distinct setting, and its mean on the modelled scale, net of blocks.
+
+        Counting a setting once lets no lost specimen tip a design's balance.
+        """
+        assert self.full
+        fit, codes = self.full.fit, settings_of(self.sample.X)
+        pairs = zip(fit.design.terms, fit.ols.params, strict=True)
+        net = fit.sample.y - sum(size * term.values for term, size in pairs if term.kind == "block")
+        means = np.bincount(codes, net) / np.bincount(codes)
         return self.sample.X[np.unique(codes, return_index=True)[1]], means
 
     def tukey(self, name: str) -> Tukey | None:
@@ -72,8 +79,7 @@ class Analysis:
         rows = np.random.default_rng(0).permutation(self.settings[0])[:TRIED_SETTINGS]
         swapped = np.tile(rows, (len(levels), 1))
         swapped[:, column] = np.repeat(levels, len(rows))
-        region = self.model.region if self.model else Region(self.sample.X, self.schema.counts)
-        if region.distance(swapped).max() > UNMOVED or not (found := adjusted_tukey(self.full, name)):
+        if not self._studied(swapped, LEAST_REACH).all() or not (found := adjusted_tukey(self.full, name)):
             return None
         means, is_plain = found.means, self.scale.link == "none"
         undone = {
@@ -104,25 +110,45 @@ class Analysis:
 
     def _modelled(self, own: list[int], by: str) -> pd.DataFrame:
         X = self.sample.X
+        pair = {self.schema.names[j] for j in own}
+        # Where the design cannot estimate the interaction, such curves would show only the model's prior.
+        seen = not by or any(
+            set(effect.factors) == pair for effect in (self.full.columns if self.full else ())
+        )
         values, curves = np.unique(X[:, own[0]]), np.unique(X[:, own[1]]) if by else np.zeros(1)
         if self.schema.numeric[own[0]] and len(values) > 2:
             values = np.linspace(values[0], values[-1], POINTS)
         cells = pd.DataFrame({"x": np.tile(values, len(curves)), "curve": np.repeat(curves, len(values))})
         rows = np.tile(self.schema.typical(X), (len(cells), 1))
         rows[:, own[1]], rows[:, own[0]] = cells["curve"], cells["x"]
-        return cells.assign(mean=self._supported(rows), measured=False).dropna()
+        return cells.assign(mean=self._supported(rows) if seen else np.nan, measured=False).dropna()
 
     def _supported(self, rows: Floats) -> Floats:
-        """Predictions, with NaN for a recipe that is no blend of studied ones."""
+        """Predictions, with NaN for a recipe that is not among the studied ones."""
         if not self.model:
             return np.full(len(rows), np.nan)
-        return np.where(self.model.region.distance(rows) <= UNMOVED, self.model.predict(rows), np.nan)
+        return np.where(self._studied(rows, UNMOVED), self.model.predict(rows), np.nan)
+
+    def _studied(self, rows: Floats, slack: float) -> Bools:
+        """Which are blends of real runs, with each number inside the range that their levels were run at."""
+        X, numeric = self.sample.X, self.schema.numeric
+        region = self.model.region if self.model else Region(X, self.schema.counts)
+        inside, room = region.distance(rows) <= slack, slack * region.span
+        for j in np.flatnonzero(~numeric):
+            for level in np.unique(rows[:, j]):
+                own = X[X[:, j] == level]
+                beyond = (rows < own.min(axis=0) - room) | (rows > own.max(axis=0) + room)
+                inside &= (rows[:, j] != level) | ~beyond[:, numeric].any(axis=1)
+        return inside
 
     def triangle(self, parts: list[str]) -> Iterator[pd.DataFrame]:
         """The blends that were made, and predictions over their hull with other factors typical."""
         own, (X, y) = [self.schema.names.index(name) for name in parts], self.settings
         names = ["first", "second", "third"]
-        made = pd.DataFrame(X[:, own], columns=names).assign(z=y).groupby(names, as_index=False)["z"].mean()
+        # Beside contours, a run that differs in another factor would look like a miss.
+        alike = np.delete(self.schema.typical(X) == X, own, axis=1).all(axis=1) | (self.model is None)
+        made = pd.DataFrame(X[:, own], columns=names).assign(z=np.where(alike, y, np.nan))
+        made = made.groupby(names, as_index=False)["z"].mean()
         yield made.assign(
             response=self.response, value=self.scale.response(made["z"].to_numpy()), measured=True
         )
@@ -155,13 +181,15 @@ def _filled_hull(blends: Floats) -> Floats:
 def compute(inputs: Inputs) -> Classical:
     dataset, description, comparison = inputs.dataset, inputs.results["describe"], inputs.results["compare"]
     sizes = description.surfaces.set_index("response")
-    too_large = list(sizes.index[sizes["n"] * sizes["terms"] ** 2 > MOST_WORK])
+    too_large = list(sizes.index[sizes["n"] * (sizes["terms"] + SORTING) ** 2 > MOST_WORK])
     samples = samples_of(dataset, independent_runs(dataset)) if len(too_large) < len(sizes) else {}
     analyses = [
         _analysis(dataset, comparison, name, samples[name]) for name in sizes.index if name not in too_large
     ]
     surfaces = [each for each in analyses if each.full]
-    designed = bool(surfaces) and is_designed(dataset.complete, dataset.schema.numeric)
+    # In a mixture design with bounds, the part that completes the total takes many values.
+    blended = bool(description.totals) and sizes["groups"].max() < MOST_DESIGN_SETTINGS
+    designed = bool(surfaces and (blended or is_designed(dataset.complete, dataset.schema.numeric)))
     mixture: list[str] = next(
         (parts for parts, total in description.totals if len(parts) == 3 and total > 0), []
     )

@@ -6,21 +6,24 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.colors import LogNorm, Normalize
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 from matplotlib.tri import Triangulation
 
 from ...arrays import Floats
 from ...figures.style import COLOURS, GREY, Plot, axis_label, columns_for, legend_below, panels, series
+from ...frames import matching
 from ...models import label
 from ...study.dataset import Dataset
 from ...study.spec import Spec
 from ..compare.figures import draw_parity
 from . import Classical
-from .tables import on_scale
+from .tables import on_scale, significant
 
 Levels = Mapping[str, Sequence[str]]
 PARTS = ["first", "second", "third"]
+TYPICAL = "any other factors at their medians or commonest levels"
 CORNERS = np.array([[0.5, 0.75**0.5], [0, 0], [1, 0]])  # Of the three parts: top, left and right.
 WIDEST_SPREAD = 2.0  # A Taylor diagram ends here, or one wild model would squeeze the others into a corner.
 
@@ -29,16 +32,17 @@ def _source_of(means: pd.DataFrame, spec: Spec) -> str:
     averaged = ", averaged over the other factors" if len(spec.factors) > 1 + means["by"].ne("").any() else ""
     said = {
         True: f"Points are means of the measurements{averaged}.",
-        False: "Dashed lines and open points are predictions of the model in use, with any other "
-        "factors at their medians or commonest levels.",
+        False: f"Dashed lines and open points are predictions of the model in use, with {TYPICAL}.",
     }
     return " ".join(text for measured, text in said.items() if (means["measured"] == measured).any())
 
 
 def main_effects(dataset: Dataset, result: Classical) -> Plot:
     means = result.level_means[result.level_means["by"] == ""]
-    caption = f"Main effects. {_source_of(means, dataset.spec)}{_geometric(dataset.spec, result)}"
-    return Plot("main-effects", caption, partial(_draw_effects, *_headed(dataset, means)))
+    caption = f"Main effects. {_source_of(means, dataset.spec)}{_geometric(result)}"
+    return Plot(
+        "main-effects", caption, partial(_draw_effects, *_headed(dataset, _with_scale(means, result)))
+    )
 
 
 def level_curves(dataset: Dataset, result: Classical) -> Plot:
@@ -46,14 +50,19 @@ def level_curves(dataset: Dataset, result: Classical) -> Plot:
     along, by = means.iloc[0][["factor", "by"]]
     caption = (
         f"The responses against {spec.label(along)}, with a curve for each level of {spec.label(by)}. "
-        f"{_source_of(means, spec)}{_geometric(spec, result)}"
+        f"{_source_of(means, spec)}{_geometric(result)}"
     )
-    return Plot("level-curves", caption, partial(_draw_curves, *_headed(dataset, means)))
+    return Plot("level-curves", caption, partial(_draw_curves, *_headed(dataset, _with_scale(means, result))))
 
 
-def _geometric(spec: Spec, result: Classical) -> str:
+def _geometric(result: Classical) -> str:
     linked = result.equations["transform"].ne("none").any() and result.level_means["measured"].any()
     return " Means are taken on the scale on which a response is modelled." if linked else ""
+
+
+def _with_scale(frame: pd.DataFrame, result: Classical) -> pd.DataFrame:
+    logged = matching(result.equations, transform="log")["response"]
+    return frame.assign(log=frame["response"].isin(logged))
 
 
 def _headed(dataset: Dataset, means: pd.DataFrame) -> tuple[pd.DataFrame, Levels]:
@@ -74,6 +83,8 @@ def _line(axis: Any, rows: pd.DataFrame, levels: Levels, **style: Any) -> None:
         )
         axis.set_xticks(range(len(names)), [axis_label(name, 16, 1) for name in names], **slanted)
     axis.margins(x=0.1)
+    if rows["log"].all():
+        axis.set_yscale("log")
 
 
 def _draw_effects(means: pd.DataFrame, levels: Levels) -> Figure:
@@ -107,13 +118,14 @@ def _draw_curves(means: pd.DataFrame, levels: Levels) -> Figure:
 
 
 def triangle(spec: Spec, result: Classical) -> Plot:
-    points = result.triangle.assign(response=result.triangle["response"].map(spec.heading))
+    points = _with_scale(result.triangle, result).assign(
+        response=result.triangle["response"].map(spec.heading)
+    )
     caption = "The mixture's blends. Circles are those that were made, coloured by their measured mean."
-    if points.loc[~points["measured"], "value"].notna().any():
-        caption += " Contours are predictions of the model in use, between those blends only"
-        caption += (
-            ", with the other factors at their medians or commonest levels." if len(spec.factors) > 3 else "."
-        )
+    if not points["measured"].all():
+        caption += " Contours are predictions of the model in use, between those blends only."
+        if len(spec.factors) > len(PARTS):
+            caption += f" Both have {TYPICAL}; a blend that was not made so is white."
     return Plot(
         "mixture-triangle", caption, partial(_draw_triangles, points, [*map(spec.heading, result.mixture)])
     )
@@ -125,36 +137,37 @@ def _draw_triangles(points: pd.DataFrame, names: list[str]) -> Figure:
     # A corner is the most of one part that the least of the others allows, so a narrow region fills it.
     least = points[PARTS].min().to_numpy()
     room = points[PARTS].iloc[0].sum() - least.sum()
+    circles = {"s": 22, "edgecolors": "black", "linewidths": 0.6, "zorder": 3, "clip_on": False}
     for axis, (response, own) in zip(axes, responses, strict=True):
         places, values = (own[PARTS].to_numpy() - least) / room @ CORNERS, own["value"].to_numpy()
-        made, limits = own["measured"].to_numpy(), {"vmin": np.nanmin(values), "vmax": np.nanmax(values)}
-        if not made.all():
-            _contours(axis, places[~made], values[~made], limits)
-        dots = axis.scatter(
-            *places[made].T,
-            c=values[made],
-            s=22,
-            edgecolors="black",
-            linewidths=0.6,
-            zorder=3,
-            clip_on=False,
-            **limits,
-        )
+        made, known = own["measured"].to_numpy(), ~np.isnan(values)
         _triangle_frame(axis, names, least, room)
-        figure.colorbar(
-            dots, cax=axis.inset_axes((1.02, 0.2, 0.04, 0.7)), label=axis_label(str(response), 30)
-        )
+        axis.scatter(*places[made].T, color="white", **circles)
+        if not known.any():
+            continue
+        norm = (LogNorm if own["log"].all() else Normalize)(np.nanmin(values), np.nanmax(values))
+        if (known & ~made).any():
+            _contours(axis, places[~made], values[~made], norm)
+        dots = axis.scatter(*places[made & known].T, c=values[made & known], norm=norm, **circles)
+        bar = figure.colorbar(dots, cax=axis.inset_axes((1.02, 0.2, 0.04, 0.7)))
+        bar.set_label(axis_label(str(response), 30))
     return figure
 
 
-def _contours(axis: Any, places: Floats, values: Floats, limits: dict[str, float]) -> None:
-    mesh = Triangulation(*places.T)
+def _contours(axis: Any, places: Floats, values: Floats, norm: Normalize) -> None:
+    mesh, low, high = Triangulation(*places.T), np.nanmin(values), np.nanmax(values)
     mesh.set_mask(np.isnan(values)[mesh.triangles].any(axis=1))
-    if len(mesh.get_masked_triangles()) and np.nanmax(values) > np.nanmin(values):
-        steps = MaxNLocator(12, steps=[1, 2, 5, 10]).tick_values(np.nanmin(values), np.nanmax(values))
-        axis.tricontourf(mesh, np.nan_to_num(values), steps, **limits)
-        lines = axis.tricontour(mesh, np.nan_to_num(values), steps, colors="white", linewidths=0.5)
-        axis.clabel(lines, fontsize="x-small", fmt="%g")
+    if len(mesh.get_masked_triangles()) and high > low:
+        wide = isinstance(norm, LogNorm) and high > 10 * low
+        steps = (LogLocator(subs=(1, 3)) if wide else MaxNLocator(12, steps=[1, 2, 5, 10])).tick_values(
+            low, high
+        )
+        inner, values = [step for step in steps if low < step < high], np.nan_to_num(values, nan=low)
+        axis.tricontourf(mesh, values, [low, *inner, high], norm=norm)
+        if inner:
+            legible = ["white" if norm(step) < 0.6 else "black" for step in inner]
+            lines = axis.tricontour(mesh, values, inner, colors=legible, linewidths=0.5)
+            axis.clabel(lines, fontsize="x-small", fmt=partial(significant, digits=6))
 
 
 def _triangle_frame(axis: Any, names: list[str], least: Floats, room: float) -> None:

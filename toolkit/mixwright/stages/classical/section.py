@@ -6,7 +6,7 @@ import pandas as pd
 
 from ...frames import matching
 from ...report.document import Block, Citation, Heading, Inline, Ref, Section, paragraph
-from ...stats.accuracy import CLOSE
+from ...stats.accuracy import CLOSE, LEAST_USEFUL_R2
 from ...stats.terms import BLEND
 from ...study.dataset import Dataset
 from ...study.spec import Spec
@@ -15,7 +15,7 @@ from . import FOLDS, LEVEL, MOST_FOR_SETTINGS, Classical, ClassicalSettings, fig
 
 # What fits on a page. The rest is in the results' CSV files.
 MOST_IN_MAIN, MOST_ROWS, MOST_INLINE, MOST_NAMED = 60, 120, 16, 3
-STILL_FALLING = 0.05  # Of the error, over the last doubling of the rows. Other folds would move it by less.
+STILL_FALLING = 0.1  # Of the error, over the last doubling of the rows. The next doubling gains less.
 TERMS = ("linear", "interaction", "square", BLEND)
 
 TUKEY = Citation(
@@ -99,7 +99,9 @@ def _largest_terms(spec: Spec, result: Classical, response: str) -> str:
     missed = (
         " The surface misses the runs by more than replicates scatter (lack of fit)." if lack < LEVEL else ""
     )
-    return f"For {name}, {which}{', led by' if len(clear) > MOST_NAMED else ':'} {largest}.{missed}"
+    # Outside a design factors move together, and a term's rank may rest on recipes that cannot exist.
+    named = f"{', led by' if len(clear) > MOST_NAMED else ':'} {largest}" if result.designed else ""
+    return f"For {name}, {which}{named}.{missed}"
 
 
 def _equations(spec: Spec, result: Classical) -> list[Block]:
@@ -123,8 +125,9 @@ def _written(spec: Spec, fit: Any, terms: pd.DataFrame, whole: bool) -> str:
     scores = {"R²": fit.r2, "adjusted R²": fit.adjusted_r2, "predicted R²": fit.predicted_r2}
     said = ", ".join(f"{name} = {number(value, 3)}" for name, value in scores.items() if pd.notna(value))
     name = tables.on_scale(spec, fit.response, fit.transform)
+    poor = " It is too poor to predict with." if fit.predicted_r2 < LEAST_USEFUL_R2 else ""
     if not whole:
-        return f"The equation for {name} has {said}."
+        return f"The equation for {name} has {said}.{poor}"
     pieces = (
         f"{MINUS if row.coefficient < 0 else '+'}\xa0{tables.significant(abs(row.coefficient), fit.digits)}"
         f"\xa0{tables.term_name(spec, row).replace(' × ', '·')}".rstrip()
@@ -132,7 +135,7 @@ def _written(spec: Spec, fit: Any, terms: pd.DataFrame, whole: bool) -> str:
     )
     right = " ".join(pieces).removeprefix("+\xa0") or "0"
     right = MINUS + right[2:] if right.startswith(MINUS) else right
-    return f"{name} = {right} ({said})."
+    return f"{name} = {right} ({said}).{poor}"
 
 
 def _tukey(spec: Spec, result: Classical) -> list[Block]:
@@ -180,7 +183,7 @@ def _means(dataset: Dataset, result: Classical) -> list[Block]:
     if (by == "").any():
         plots.append((figures.main_effects(dataset, result), " shows the main effects."))
     if (by != "").any():
-        text = " shows two factors together: curves that are not parallel mean that they interact."
+        text = " shows two factors together: curves that are not parallel suggest that they interact."
         has_category = by.isin(dataset.schema.levels).any()
         plots.insert(
             len(result.triangle) > 0 if has_category else len(plots),

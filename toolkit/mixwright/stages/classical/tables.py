@@ -56,9 +56,9 @@ def anova_table(spec: Spec, result: Classical) -> Table:
     columns = [
         Column("source", "Source", kind="text"),
         Column("df", "df", kind="count"),
-        Column("ss", "Sequential SS" if overlap else "Sum of squares", scale="row"),
+        Column("ss", "Sequential SS" if overlap else "Sum of squares", scale="group"),
         Column("share", "Share", "%", decimals=1),
-        *([Column("adjusted_ss", "Adjusted SS", scale="row")] if overlap else []),
+        *([Column("adjusted_ss", "Adjusted SS", scale="group")] if overlap else []),
         Column("ms", "Mean square", scale="row", missing=""),
         Column("f", "F", decimals=2, missing=""),
         Column("p", "p", kind="p", missing=""),
