@@ -124,6 +124,8 @@ as_path <- function(x, argument) {
   path.expand(unname(x))
 }
 
+optional_path <- function(x, argument) if (!is.null(x)) as_path(x, argument)
+
 as_table_or_path <- function(x, argument) {
   if (is.character(x) && !is.matrix(x)) as_path(x, argument) else as_table(x, argument)
 }
@@ -138,4 +140,12 @@ as_goals <- function(goals) {
 as_named <- function(x, argument, example) {
   if (sum(nzchar(names(x))) != length(x)) fail("Each of `", argument, "` needs a name, as in ", example, ".")
   as.list(x)
+}
+
+# Some of the `known` names, by default all.
+chosen_of <- function(given, known, what) {
+  if (length(strange <- setdiff(given, known))) {
+    fail("There is no ", what, " \"", strange[1], "\". Choose from: ", toString(unique(known)), ".")
+  }
+  if (is.null(given)) known else given
 }

@@ -2,11 +2,11 @@
 
 #' Figures for a Paper
 #'
-#' The toolkit's figure of a result. `plot(x, ...)` shows it on the current device as an image, and `mw_save()`
-#' writes a figure or a table to a file.
+#' `mw_figure()` gives a finished figure, as in the report. For one to adjust, use [autoplot()][mw_plots].
+#' `mw_save()` writes a figure, a table or the explorer to a file.
 #'
 #' @param x A result of [mw_run()], [mw_explain()], [mw_correlations()], [mw_pca()], [mw_pareto()] or [mw_confirm()].
-#'   For `mw_save()`, a figure or a table.
+#'   For `mw_save()`, a figure, a table or the explorer.
 #' @param name One of the report's figures. With `NULL`, the error lists them.
 #' @param kind `"importance"`, `"beeswarm"`, `"dependence"`, `"interaction_summary"`, `"interaction_dependence"`,
 #'   `"waterfall"` or `"force"`.
@@ -18,7 +18,6 @@
 #'   invisibly.
 #' @examplesIf mw_available()
 #' pairs <- mw_correlations(rock)
-#' plot(pairs)
 #' mw_save(mw_figure(pairs), tempfile(fileext = ".pdf"))
 #' @export
 mw_figure <- function(x, ...) UseMethod("mw_figure")
@@ -67,15 +66,12 @@ print.mw_figure <- function(x, ...) {
   invisible(x)
 }
 
-# The plot() method of every result.
-#' @rawNamespace S3method(plot, mw_frame, plot_result)
-#' @rawNamespace S3method(plot, mw_pareto, plot_result)
-#' @rawNamespace S3method(plot, mw_pca, plot_result)
-#' @rawNamespace S3method(plot, mw_results, plot_result)
-#' @rawNamespace S3method(plot, mw_shap, plot_result)
-plot_result <- function(x, y, ...) {
-  print(if (missing(y)) mw_figure(x, ...) else mw_figure(x, y, ...))
-}
+# Otherwise ggplot2's own method would answer, with NULL.
+#' @export
+`+.mw_figure` <- function(e1, e2) fail("The figure of mw_figure() is finished. For a ggplot to add to, use autoplot().")
+
+#' @rawNamespace if (getRversion() >= "4.3") S3method(chooseOpsMethod, mw_figure, choose_figure_method)
+choose_figure_method <- function(x, y, mx, my, cl, reverse) TRUE
 
 # As a file, the figure keeps its 300 dpi whatever the chunk's device.
 #' @rawNamespace S3method(knitr::knit_print, mw_figure, knit_print_figure)
@@ -83,4 +79,31 @@ knit_print_figure <- function(x, ...) {
   the$figures <- sum(the$figures, 1)
   path <- mw_save(x, knitr::fig_path(".png", number = paste0("mw", the$figures)))
   knitr::knit_print(knitr::include_graphics(path, dpi = 300), ...)
+}
+
+#' Explore Recipes in a Page
+#'
+#' Sliders for the factors, with each response's prediction and interval. It is for colleagues who have no R: it runs
+#' in any browser, and asks nothing of the network.
+#'
+#' @param results The results of [mw_run()], or the path of their folder.
+#' @param model Another of the compared models.
+#' @return An object that opens in the viewer when printed, and is part of the page in an HTML document of R Markdown
+#'   or Quarto. `mw_save(x, "explorer.html")` writes it as a page of its own. It holds the study's runs and models.
+#' @examplesIf mw_available()
+#' results <- mw_run(stack.loss ~ ., stackloss, effort = "quick", only = "compare")
+#' mw_save(mw_explorer(results), tempfile(fileext = ".html"))
+#' @export
+mw_explorer <- function(results, model = NULL) {
+  recipe <- list(results = as_results(results), model = model)
+  structure(list(html = toolkit("views.explorer_block", list(recipe = recipe)), recipe = recipe), class = "mw_explorer")
+}
+
+#' @export
+print.mw_explorer <- function(x, ...) {
+  if (!interactive() || isTRUE(getOption("knitr.in.progress"))) {
+    return(print_native(x, "The explorer, for an HTML document or for mw_save(x, \"explorer.html\")."))
+  }
+  getOption("viewer", utils::browseURL)(mw_save(x, tempfile(fileext = ".html")))
+  invisible(x)
 }

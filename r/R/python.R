@@ -2,9 +2,10 @@
 
 #' Honest Models, Exact SHAP Values and Recipes from Lab Runs
 #'
-#' [mw_run()] takes a table of lab runs through statistics, a comparison of models, explanations and a search for
-#' recipes. [mw_describe()], [mw_correlations()], [mw_pca()], [mw_metrics()], [mw_explain()], [mw_pareto()] and
-#' [mw_audit()] each stand alone. [mw_table()] and [mw_figure()] prepare any result for a paper.
+#' [mw_plan()] chooses the first runs, and [mw_suggest()] the next. [mw_run()] takes a table of runs through
+#' statistics, a comparison of models, explanations and a search for recipes. [mw_describe()], [mw_correlations()],
+#' [mw_pca()], [mw_tukey()], [mw_metrics()], [mw_explain()], [mw_pareto()] and [mw_audit()] each stand alone.
+#' [mw_table()] and [autoplot()][mw_plots] prepare any result for a paper.
 #'
 #' @details
 #' The computing is done in Python, which starts at the first call; see [mw_install()]. A mistake in the input raises
@@ -52,9 +53,20 @@ start_python <- function() {
     fail("No Python was found. Install Python 3.11 or later, and run mw_install().")
   }
   if (!is.na(python)) reticulate::use_python(python, required = FALSE)
+  restore <- options(reticulate.poetry.project = poetry_project())
+  on.exit(options(restore))
   tryCatch(reticulate::py_config(), error = function(error) {
     fail("Python did not start: ", conditionMessage(error))
   })
+}
+
+# reticulate takes any pyproject.toml with a [tool] table for Poetry's, such as that of mixwright's own checkout. It
+# then warns, or asks Poetry for a Python. So unless the project is Poetry's, it is sent to look where there is none.
+poetry_project <- function() {
+  file <- or_null(here::here("pyproject.toml"))
+  lines <- if (isTRUE(file.exists(as.character(file)))) readLines(file, warn = FALSE)
+  real <- any(grepl("tool.poetry", lines, fixed = TRUE, useBytes = TRUE))
+  getOption("reticulate.poetry.project", if (!real) tempfile())
 }
 
 # That of an activated environment with the toolkit, else that of mw_install(), else any.

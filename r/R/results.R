@@ -9,15 +9,17 @@
 #' @param digits Significant digits.
 #' @param ... For `print`, passed to that of a data frame.
 #' @param what The name of a table.
-#' @param newdata A data frame or a file with every factor.
+#' @param newdata A data frame, a named list or a file with every factor.
+#' @param relative_to The name of one row of `newdata`, from which each row's `change` is given.
 #' @param model Another of the compared models, such as `"quadratic"`.
 #' @param measured A data frame or a file with the factors as made and the responses as measured.
 #' @param denominator What a relative error divides by: `"measured"` or `"predicted"`.
-#' @param sheet,encoding,decimal,missing How a file is read, as for [mw_read()].
-#' @return `summary()` gives the report's findings as text. `predict()` gives the rows of `newdata`, then each
-#'   response with its `low` and `high`, and `extrapolated`. `mw_lab_sheet()` gives the chosen recipes with empty
-#'   responses. `mw_confirm()` gives a row for each recipe and response, with the prediction, the measured mean and
-#'   the error.
+#' @param sheet,encoding,decimal,missing,hidden How a file is read, as for [mw_read()].
+#' @return `summary()` gives the report's findings, which knit as prose. `predict()` gives the rows of `newdata`, then
+#'   each response with its `low` and `high`, `extrapolated`, and the study's formulas. `mw_lab_sheet()` gives the
+#'   chosen recipes with empty responses. `mw_confirm()` gives a row for each recipe and response, with the prediction,
+#'   the measured mean, the error, and in `n_met` how many of the `n` batches met the response's limits.
+#' @seealso [mw_generics] for `fitted()`, `tidy()` and their like, and [mw_plots].
 #' @examplesIf mw_available()
 #' results <- mw_run(stack.loss ~ ., stackloss, goals = list(stack.loss = "min"), effort = "quick")
 #' summary(results)
@@ -64,7 +66,7 @@ as_results <- function(x) {
 #' @export
 print.mw_results <- function(x, digits = 3, ...) {
   info <- x$info
-  say("mixwright results for ", nrow(x$data), " rows: ", toString(info$stages))
+  say("mixwright results for ", nrow(x$data), if (info$synthetic) " synthetic", " rows: ", toString(info$stages))
   say("Factors: ", toString(info$factors))
   say("Responses: ", toString(info$responses))
   for (note in c(info$notes, info$skipped)) say(note)
@@ -81,14 +83,12 @@ say <- function(...) writeLines(strwrap(paste0(...), exdent = 2))
 #' @rdname mw_results
 #' @export
 summary.mw_results <- function(object, ...) {
-  structure(toolkit("studies.findings", list(results = object)), class = "mw_findings")
+  findings <- toolkit("studies.findings", list(results = object))
+  structure(findings$text, markdown = findings$markdown, class = "mw_findings")
 }
 
 #' @export
-print.mw_findings <- function(x, ...) {
-  writeLines(x)
-  invisible(x)
-}
+print.mw_findings <- function(x, ...) print_native(x, as.vector(x))
 
 #' @rdname mw_results
 #' @export
@@ -96,14 +96,18 @@ as.data.frame.mw_results <- function(x, ..., what = "metrics") part_of(x, what)
 
 #' @rdname mw_results
 #' @export
-predict.mw_results <- function(object, newdata, model = NULL, ...,
-                               sheet = NULL, encoding = NULL, decimal = NULL, missing = character()) {
+predict.mw_results <- function(object, newdata, model = NULL, ..., relative_to = NULL,
+                               sheet = NULL, encoding = NULL, decimal = NULL, missing = character(), hidden = NULL) {
   no_more(...)
-  if (base::missing(newdata)) fail("Give `newdata`. The study's own rows, predicted out of fold, are in $predictions.")
-  newdata <- as_table_or_path(newdata, "newdata")
-  given <- list(results = object, new = newdata, model = model)
-  predicted <- toolkit("studies.predict", c(given, reading(sheet, encoding, decimal, missing)))
-  computed <- c("extrapolated", outer(object$info$responses, c("", " low", " high"), paste0))
+  if (base::missing(newdata)) fail("Give `newdata`. For the study's own rows, use fitted().")
+  if (is.list(newdata)) newdata <- as.data.frame(newdata, check.names = FALSE)
+  rows <- newdata <- as_table_or_path(newdata, "newdata")
+  # The toolkit takes only words for the names of rows.
+  if (is.character(relative_to) && relative_to[1] %in% row.names(rows)) row.names(rows) <- row.names(rows)
+  given <- list(results = object, new = rows, model = model, relative_to = relative_to)
+  predicted <- toolkit("studies.predict", c(given, reading(sheet, encoding, decimal, missing, hidden)))
+  outcomes <- unlist(object$info[c("responses", "formulas")])
+  computed <- c("extrapolated", outer(outcomes, c("", " low", " high", " change"), paste0))
   if (is.data.frame(newdata)) with_own_values(predicted, newdata, computed) else predicted
 }
 
@@ -116,10 +120,10 @@ mw_lab_sheet <- function(results) {
 #' @rdname mw_results
 #' @export
 mw_confirm <- function(results, measured, denominator = "measured",
-                       sheet = NULL, encoding = NULL, decimal = NULL, missing = character()) {
+                       sheet = NULL, encoding = NULL, decimal = NULL, missing = character(), hidden = NULL) {
   results <- as_results(results)
   given <- list(results = results, measured = as_table_or_path(measured, "measured"), denominator = denominator)
-  confirmed <- toolkit("studies.confirm", c(given, reading(sheet, encoding, decimal, missing)))
+  confirmed <- toolkit("studies.confirm", c(given, reading(sheet, encoding, decimal, missing, hidden)))
   result_frame(confirmed, "confirmation", results = results)
 }
 

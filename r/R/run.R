@@ -13,9 +13,10 @@
 #' @param study A formula such as `cbind(slump, strength) ~ .`, the path of a study file, or a data frame whose
 #'   `responses` are named in `...`.
 #' @param data The formula's data frame. The two may change places, for a pipe. A factor or a character column is a
-#'   category.
-#' @param ... Keys of a study file, with a list for each table: `effort = "quick"`, `group = "Mix"`, `compare =
-#'   list(folds = 10)`, `responses = list(slump = list(unit = "cm", min = 15))`. They go over those of a file.
+#'   category. With a study file, one or more files to take the place of its own, relative to it.
+#' @param ... Keys of a study file, with a list for each table: `effort = "quick"`, `block = "Day"`, `where = "Age =
+#'   28"`, `responses = list(yield = list(range = c(0, 100)))`, `design = list(chance = 0.9)`, `figures = list(size =
+#'   9)`. They go over those of a file.
 #' @param goals A named list of `"max"`, `"min"` or a target number, for responses, factors or formulas.
 #' @param out A folder for the results, tables, figures and report. By default there is none.
 #' @param only Some of `"describe"`, `"compare"`, `"explain"` and `"design"`.
@@ -34,24 +35,32 @@
 #' @export
 mw_run <- function(study, data = NULL, ..., goals = NULL, out = NULL, only = NULL, formats = "html",
                    jobs = 1, cluster = NULL, progress = TRUE) {
-  settings <- as_named(list(...), "...", "effort = \"quick\"")
+  given <- as_study(study, data, list(...), goals)
+  new_results(toolkit("studies.run", c(given, list(
+    where = workers(jobs, cluster, progress),
+    what = list(out = optional_path(out, "out"), only = only, formats = formats),
+    say = function(text) message(text)
+  ))))
+}
+
+as_study <- function(study, data, settings, goals) {
+  settings <- as_named(settings, "...", "effort = \"quick\"")
   if (is.data.frame(study) && inherits(data, "formula")) {
     given <- from_formula(data, study, settings) # From a pipe.
   } else if (inherits(study, "formula")) {
     given <- from_formula(study, as_table(data, "data"), settings)
-  } else if (is.null(data)) {
+  } else if (is.null(data) || is.character(study) && is.character(data)) {
     given <- list(source = as_table_or_path(study, "study"))
+    settings$data <- if (!is.null(data)) path.expand(unname(data))
   } else {
-    fail("`data` goes with a formula. A study file names its own table.")
+    fail("`data` is a data frame for a formula, or the names of files for a study file.")
   }
+  list(source = given$source, asked = list(settings = settings, formula = given$formula, goals = as_goals(goals)))
+}
+
+workers <- function(jobs, cluster, progress) {
   if (!isTRUE(jobs == 1)) stop_workers_at_exit()
-  new_results(toolkit("studies.run", list(
-    source = given$source,
-    asked = list(settings = settings, formula = given$formula, goals = as_goals(goals)),
-    where = list(jobs = jobs, cluster = cluster, progress = progress),
-    what = list(out = if (!is.null(out)) as_path(out, "out"), only = only, formats = formats),
-    say = function(text) message(text)
-  )))
+  list(jobs = jobs, cluster = cluster, progress = progress)
 }
 
 stop_workers_at_exit <- function() {
@@ -71,7 +80,9 @@ from_formula <- function(formula, data, settings) {
   if (length(absent <- setdiff(removed, names(data)))) {
     fail("The formula removes \"", absent[1], "\", but the columns are: ", toString(names(data)), ".")
   }
-  used <- c(responses, unlist(settings[c("group", "descriptors")]), names(settings[["descriptors"]]))
+  tested <- Filter(function(name) any(grepl(name, unlist(settings[["where"]]), fixed = TRUE)), names(data))
+  roles <- unlist(settings[c("group", "block", "descriptors")])
+  used <- c(responses, tested, roles, names(settings[["descriptors"]]))
   dot <- "." %in% added
   factors <- setdiff(added, c(".", removed))
   # With a name that is not there, the toolkit sees every column, and can suggest the nearest.
@@ -79,7 +90,7 @@ from_formula <- function(formula, data, settings) {
   keep <- names(data) %in% c(kept, used)
   list(
     source = stats::setNames(as.data.frame(data)[keep], names(data)[keep]), # Subsetting renames duplicates.
-    formula = list(responses = several(responses), factors = several(factors), dot = dot)
+    formula = list(responses = several(responses), factors = several(factors), removed = several(removed), dot = dot)
   )
 }
 

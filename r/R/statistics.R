@@ -1,6 +1,6 @@
 # The verbs that need no study.
 
-# A data frame that mw_table() and mw_figure() know, for as long as it has these columns.
+# A data frame that mw_table() and mw_figure() know, for as long as it has these columns, and a plan its rows.
 result_frame <- function(frame, kind, ...) {
   attr(frame, "made") <- list(kind = kind, columns = names(frame), ...)
   class(frame) <- c("mw_frame", "data.frame")
@@ -9,7 +9,7 @@ result_frame <- function(frame, kind, ...) {
 
 kind_of <- function(x) {
   made <- attr(x, "made")
-  if (nrow(x) && identical(made$columns, names(x))) made$kind else "frame"
+  if (nrow(x) && identical(made$columns, names(x)) && all(made$rows == nrow(x))) made$kind else "frame"
 }
 
 #' @export

@@ -3,10 +3,11 @@
 #' Tables for a Paper
 #'
 #' A table with three rules, aligned decimals and a note. In knitr and Quarto documents it prints as a native table
-#' of HTML, Word, LaTeX or Typst.
+#' of HTML, Word, LaTeX or Typst, also from `print()` in a loop.
 #'
-#' @param x Any data frame, or any result of this package.
-#' @param name One of the report's tables, such as `"scores"`. Without it, the error lists them.
+#' @param x A data frame or matrix, any result of this package, or one of R's own: a fitted model or its summary, an
+#'   analysis of variance, `TukeyHSD()`, a test such as `t.test()`, or a `table()`.
+#' @param name One of the report's tables, such as `"scores"`, or of a plan's. Without it, the error lists them.
 #' @param ... `caption`, `note` and `number`, which every method takes.
 #' @param caption,note Plain text.
 #' @param number The table's number, such as `2` or `"S5"`.
@@ -17,6 +18,7 @@
 #' @examplesIf mw_available()
 #' mw_table(mw_correlations(rock), number = 1)
 #' mw_table(head(mtcars[1:4]), "Six cars.", units = c(disp = "cu. in."), best = c(mpg = "max"))
+#' mw_table(anova(lm(mpg ~ wt + hp, mtcars)))
 #' @export
 mw_table <- function(x, ...) UseMethod("mw_table")
 
@@ -31,11 +33,14 @@ new_table <- function(kind, given, caption = NULL, note = NULL, number = NULL, .
 #' @export
 mw_table.default <- function(x, caption = NULL, note = NULL, number = NULL, ...,
                              units = NULL, decimals = NULL, best = NULL, group = NULL) {
+  shown <- tabled(x)
+  frame <- shown$frame
   given <- list(
-    frame = as_table(x, "x"), decimals = decimals, group = group,
-    units = as_named(units, "units", "c(Slump = \"cm\")"), best = as_named(best, "best", "c(RMSE = \"min\")")
+    frame = frame, decimals = decimals, group = c(group, shown$group)[1],
+    units = as_named(units, "units", "c(Slump = \"cm\")"), best = as_named(best, "best", "c(RMSE = \"min\")"),
+    styles = r_styles(names(frame))
   )
-  new_table("frame", given, caption, note, number, ...)
+  new_table("frame", given, c(caption, shown$caption)[1], c(note, shown$note)[1], number, ...)
 }
 
 #' @export
@@ -44,10 +49,18 @@ mw_table.mw_frame <- function(x, ...) {
   switch(kind_of(x),
     summary = new_table("summary", list(summary = frame), ...),
     correlations = new_table("correlations", list(pairs = frame), ...),
+    plan = plan_table(frame, attr(x, "made"), ...),
     audit = new_table("audit", list(findings = frame), ...),
     confirmation = new_table("confirmation", list(results = attr(x, "made")$results, frame = frame), ...),
     mw_table(frame, ...)
   )
+}
+
+plan_table <- function(runs, made, name = "runs", ...) {
+  if (identical(name, "runs")) {
+    return(mw_table(runs, ...))
+  }
+  new_table("frozen", list(tables = made$tables, name = name), ...)
 }
 
 #' @rdname mw_table
@@ -62,47 +75,28 @@ mw_table.mw_pareto <- function(x, ...) new_table("pareto", x[c("front", "goals")
 
 #' @export
 mw_table.mw_shap <- function(x, caption = "Mean absolute SHAP value of each factor.", ...) {
-  frame <- stats::setNames(importance_of(x), c("Response", "Factor", "Mean |SHAP value|", "Share"))
-  mw_table(frame, caption, group = "Response", ...)
+  each <- lapply(each_of(x), function(own) {
+    ranked <- own$importance
+    data.frame(own$headings[[own$response]], unlist(own$headings[ranked$factor], use.names = FALSE), ranked[-1])
+  })
+  frame <- do.call(rbind, lapply(each, stats::setNames, c("Response", "Factor", "Mean |SHAP value|", "Share")))
+  given <- list(frame = frame, group = "Response", styles = list(), synthetic = each_of(x)[[1]]$synthetic)
+  new_table("frame", given, caption, ...)
 }
 
 #' @export
 format.mw_table <- function(x, ...) x$text
 
 #' @export
-print.mw_table <- function(x, ...) {
-  writeLines(x$text)
-  invisible(x)
-}
-
-#' @rawNamespace S3method(knitr::knit_print, mw_table, knit_print_table)
-knit_print_table <- function(x, ...) {
-  target <- pandoc_target()
-  # A document's tables each need an anchor of their own.
-  the$tables <- sum(the$tables, 1)
-  block <- toolkit("views.table_text", list(recipe = x$recipe, target = target, name = paste0("mw-", the$tables)))
-  # LaTeX would number an empty caption, beside the one that Quarto adds from tbl-cap.
-  block <- sub("\\\\caption\\{\\}\\\\label\\{[^}]*\\}", "", block)
-  needs <- if (target == "latex") lapply(c("booktabs", "graphicx", "longtable"), rmarkdown::latex_dependency)
-  knitr::asis_output(paste0("\n\n", block, "\n\n"), meta = needs)
-}
-
-pandoc_target <- function() {
-  to <- c(knitr::pandoc_to(), "markdown")[1]
-  if (to %in% c("docx", "typst")) {
-    return(to)
-  }
-  if (to %in% c("latex", "beamer", "pdf")) {
-    return("latex")
-  }
-  if (knitr::is_html_output(to, excludes = c("markdown", "gfm"))) "html" else "markdown"
-}
+print.mw_table <- function(x, ...) print_native(x, x$text)
 
 #' @rdname mw_figure
 #' @export
 mw_save <- function(x, path) {
-  if (!inherits(x, c("mw_table", "mw_figure"))) fail("mw_save() takes what mw_table() or mw_figure() returns.")
-  verb <- if (inherits(x, "mw_table")) "views.save_table" else "views.save_figure"
-  toolkit(verb, list(recipe = x$recipe, path = as_path(path, "path")))
+  savers <- c(mw_table = "views.save_table", mw_figure = "views.save_figure", mw_explorer = "views.save_explorer")
+  if (!inherits(x, names(savers))) {
+    fail("mw_save() takes what mw_table(), mw_figure() or mw_explorer() returns. For a ggplot, use ggsave().")
+  }
+  toolkit(savers[[class(x)[1]]], list(recipe = x$recipe, path = as_path(path, "path")))
   invisible(path)
 }

@@ -6,9 +6,10 @@
 \alias{mixwright-package}
 \title{Honest Models, Exact SHAP Values and Recipes from Lab Runs}
 \description{
-\code{\link[=mw_run]{mw_run()}} takes a table of lab runs through statistics, a comparison of models, explanations and a search for
-recipes. \code{\link[=mw_describe]{mw_describe()}}, \code{\link[=mw_correlations]{mw_correlations()}}, \code{\link[=mw_pca]{mw_pca()}}, \code{\link[=mw_metrics]{mw_metrics()}}, \code{\link[=mw_explain]{mw_explain()}}, \code{\link[=mw_pareto]{mw_pareto()}} and
-\code{\link[=mw_audit]{mw_audit()}} each stand alone. \code{\link[=mw_table]{mw_table()}} and \code{\link[=mw_figure]{mw_figure()}} prepare any result for a paper.
+\code{\link[=mw_plan]{mw_plan()}} chooses the first runs, and \code{\link[=mw_suggest]{mw_suggest()}} the next. \code{\link[=mw_run]{mw_run()}} takes a table of runs through
+statistics, a comparison of models, explanations and a search for recipes. \code{\link[=mw_describe]{mw_describe()}}, \code{\link[=mw_correlations]{mw_correlations()}},
+\code{\link[=mw_pca]{mw_pca()}}, \code{\link[=mw_tukey]{mw_tukey()}}, \code{\link[=mw_metrics]{mw_metrics()}}, \code{\link[=mw_explain]{mw_explain()}}, \code{\link[=mw_pareto]{mw_pareto()}} and \code{\link[=mw_audit]{mw_audit()}} each stand alone.
+\code{\link[=mw_table]{mw_table()}} and \link[=mw_plots]{autoplot()} prepare any result for a paper.
 }
 \details{
 The computing is done in Python, which starts at the first call; see \code{\link[=mw_install]{mw_install()}}. A mistake in the input raises

@@ -30,7 +30,8 @@ mw_explain(object, ...)
 
 \item{models}{Explained models to take in place of the one in use; see \code{object$explained_models}.}
 
-\item{X}{A data frame or matrix of the rows to explain, with one column for each factor and no response.}
+\item{X}{A data frame or matrix of the rows to explain. For a model with a formula, columns that it does not use
+are left out. For any other, each column is a factor.}
 
 \item{background}{The rows to compare with. By default \code{X}, or 128 rows drawn from it.}
 
@@ -43,24 +44,27 @@ each response. By default \code{predict}.}
 }
 \value{
 For one response, a list of class \code{mw_explanation} with \code{values} (rows by factors), \code{interactions} (rows
-by factors by factors), \code{baseline}, \code{data}, \code{importance}, \code{exact} and \code{standard_errors}. For several, a named
-list of these. Both have \code{print}, \code{summary}, \code{plot} and \code{as.data.frame} methods.
+by factors by factors), \code{baseline}, \code{scale}, \code{data}, \code{importance}, \code{exact} and \code{standard_errors}. For several,
+a named list of these. Both have \code{print}, \code{summary}, \code{autoplot}, \code{tidy}, \code{glance} and \code{as.data.frame} methods.
 }
 \description{
-Interventional SHAP values, in the response's units, of a study's models or of any model fitted in R.
+Interventional SHAP values of a study's models, or of any model fitted in R: how far each factor moves a
+prediction.
 }
 \details{
-\code{baseline} plus a row of \code{values} is that row's prediction. Off its diagonal, \code{interactions} holds half of each
-pair's Shapley interaction index; the diagonal is the remainder.
+\code{baseline} plus a row of \code{values} is that row's prediction, on the model's \code{scale}: \code{"none"} for the response's own
+units, \code{"log"}, \code{"logit"}, or \code{"uncensored"} for its own units before a floor or ceiling. A \code{glm} is explained on the
+scale of its link, unless you pass \code{type = "response"}. Off its diagonal, \code{interactions} holds half of each pair's
+Shapley interaction index; the diagonal is the remainder.
 
-\code{shapviz::shapviz()} turns an explanation, or the results of a study, into a shapviz object with interactions, or
-an mshapviz for several. A factor named \code{shap} or \code{SHAP} gets an underscore there, because shapviz uses those
-names itself.
+\code{shapviz::shapviz()} turns an explanation, or the results of a study, into a shapviz object with interactions and
+the attribute \code{scale}, or an mshapviz for several, whose names give the scale. A factor named \code{shap} or \code{SHAP} gets
+an underscore there, because shapviz uses those names itself.
 }
 \examples{
 \dontshow{if (mw_available()) withAutoprint(\{ # examplesIf}
 fit <- lm(len ~ supp * dose, ToothGrowth)
-explanation <- mw_explain(fit, ToothGrowth[c("supp", "dose")])
+explanation <- mw_explain(fit, ToothGrowth)
 explanation
 summary(explanation)$interactions
 

@@ -17,7 +17,7 @@ mw_save(x, path)
 }
 \arguments{
 \item{x}{A result of \code{\link[=mw_run]{mw_run()}}, \code{\link[=mw_explain]{mw_explain()}}, \code{\link[=mw_correlations]{mw_correlations()}}, \code{\link[=mw_pca]{mw_pca()}}, \code{\link[=mw_pareto]{mw_pareto()}} or \code{\link[=mw_confirm]{mw_confirm()}}.
-For \code{mw_save()}, a figure or a table.}
+For \code{mw_save()}, a figure, a table or the explorer.}
 
 \item{...}{For an explanation, \code{top}, \code{factors}, \code{colour}, \code{pairs} or \code{row}, as the kind allows. For correlations,
 \code{method}.}
@@ -35,13 +35,12 @@ md or txt for a table.}
 invisibly.
 }
 \description{
-The toolkit's figure of a result. \code{plot(x, ...)} shows it on the current device as an image, and \code{mw_save()}
-writes a figure or a table to a file.
+\code{mw_figure()} gives a finished figure, as in the report. For one to adjust, use \link[=mw_plots]{autoplot()}.
+\code{mw_save()} writes a figure, a table or the explorer to a file.
 }
 \examples{
 \dontshow{if (mw_available()) withAutoprint(\{ # examplesIf}
 pairs <- mw_correlations(rock)
-plot(pairs)
 mw_save(mw_figure(pairs), tempfile(fileext = ".pdf"))
 \dontshow{\}) # examplesIf}
 }

@@ -10,7 +10,8 @@ mw_read(
   sheet = NULL,
   encoding = NULL,
   decimal = NULL,
-  missing = character()
+  missing = character(),
+  hidden = NULL
 )
 
 mw_init(
@@ -22,7 +23,9 @@ mw_init(
   sheet = NULL,
   encoding = NULL,
   decimal = NULL,
-  missing = character()
+  missing = character(),
+  hidden = NULL,
+  factors = NULL
 )
 }
 \arguments{
@@ -34,13 +37,17 @@ mw_init(
 
 \item{missing}{Further texts that mean a missing value.}
 
+\item{hidden}{\code{"skip"} or \code{"read"}, for a worksheet's hidden rows and columns.}
+
 \item{responses}{The measured columns.}
 
 \item{example}{\code{"slump"}, \code{"strength"} or \code{"suzuki"}.}
 
-\item{folder}{Where the example goes.}
+\item{folder}{Where the example goes, or the study for a plan.}
 
 \item{like}{A study file or a bundled method whose settings to follow.}
+
+\item{factors}{In place of \code{data}, the factors of runs yet to be made, for \code{\link[=mw_plan]{mw_plan()}}.}
 }
 \value{
 \code{mw_read()} gives a data frame with the file's own column names. \code{mw_init()} gives the study file's path,
@@ -48,7 +55,7 @@ invisibly.
 }
 \description{
 \code{mw_read()} reads a CSV, TSV or Excel file as a study would. \code{mw_init()} writes a commented \code{study.toml} beside
-it, or copies a bundled example. It overwrites nothing.
+it, starts one for a plan, or copies a bundled example. It overwrites nothing.
 }
 \examples{
 \dontshow{if (mw_available()) withAutoprint(\{ # examplesIf}

@@ -21,10 +21,12 @@
   newdata,
   model = NULL,
   ...,
+  relative_to = NULL,
   sheet = NULL,
   encoding = NULL,
   decimal = NULL,
-  missing = character()
+  missing = character(),
+  hidden = NULL
 )
 
 mw_lab_sheet(results)
@@ -36,7 +38,8 @@ mw_confirm(
   sheet = NULL,
   encoding = NULL,
   decimal = NULL,
-  missing = character()
+  missing = character(),
+  hidden = NULL
 )
 }
 \arguments{
@@ -48,11 +51,13 @@ mw_confirm(
 
 \item{what}{The name of a table.}
 
-\item{newdata}{A data frame or a file with every factor.}
+\item{newdata}{A data frame, a named list or a file with every factor.}
 
 \item{model}{Another of the compared models, such as \code{"quadratic"}.}
 
-\item{sheet, encoding, decimal, missing}{How a file is read, as for \code{\link[=mw_read]{mw_read()}}.}
+\item{relative_to}{The name of one row of \code{newdata}, from which each row's \code{change} is given.}
+
+\item{sheet, encoding, decimal, missing, hidden}{How a file is read, as for \code{\link[=mw_read]{mw_read()}}.}
 
 \item{results}{The same, or the path of their folder.}
 
@@ -61,10 +66,10 @@ mw_confirm(
 \item{denominator}{What a relative error divides by: \code{"measured"} or \code{"predicted"}.}
 }
 \value{
-\code{summary()} gives the report's findings as text. \code{predict()} gives the rows of \code{newdata}, then each
-response with its \code{low} and \code{high}, and \code{extrapolated}. \code{mw_lab_sheet()} gives the chosen recipes with empty
-responses. \code{mw_confirm()} gives a row for each recipe and response, with the prediction, the measured mean and
-the error.
+\code{summary()} gives the report's findings, which knit as prose. \code{predict()} gives the rows of \code{newdata}, then
+each response with its \code{low} and \code{high}, \code{extrapolated}, and the study's formulas. \code{mw_lab_sheet()} gives the
+chosen recipes with empty responses. \code{mw_confirm()} gives a row for each recipe and response, with the prediction,
+the measured mean, the error, and in \code{n_met} how many of the \code{n} batches met the response's limits.
 }
 \description{
 Findings, tables and predictions from \code{\link[=mw_run]{mw_run()}}, and the check of its recipes in the lab.
@@ -79,4 +84,7 @@ sheet <- mw_lab_sheet(results)[1:3, ]
 sheet$stack.loss <- c(7, 8, 8) # Made up for this example.
 mw_table(mw_confirm(results, sheet))
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\link{mw_generics} for \code{fitted()}, \code{tidy()} and their like, and \link{mw_plots}.
 }

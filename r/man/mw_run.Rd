@@ -27,9 +27,9 @@ mw_run(
 \code{responses} are named in \code{...}.}
 
 \item{data}{The formula's data frame. The two may change places, for a pipe. A factor or a character column is a
-category.}
+category. With a study file, one or more files to take the place of its own, relative to it.}
 
-\item{...}{Keys of a study file, with a list for each table: \code{effort = "quick"}, \code{group = "Mix"}, \code{compare = list(folds = 10)}, \code{responses = list(slump = list(unit = "cm", min = 15))}. They go over those of a file.}
+\item{...}{Keys of a study file, with a list for each table: \code{effort = "quick"}, \code{block = "Day"}, \code{where = "Age = 28"}, \code{responses = list(yield = list(range = c(0, 100)))}, \code{design = list(chance = 0.9)}, \code{figures = list(size = 9)}. They go over those of a file.}
 
 \item{goals}{A named list of \code{"max"}, \code{"min"} or a target number, for responses, factors or formulas.}
 

@@ -23,7 +23,8 @@ mw_table(x, ...)
 \method{mw_table}{mw_results}(x, name = NULL, ...)
 }
 \arguments{
-\item{x}{Any data frame, or any result of this package.}
+\item{x}{A data frame or matrix, any result of this package, or one of R's own: a fitted model or its summary, an
+analysis of variance, \code{TukeyHSD()}, a test such as \code{t.test()}, or a \code{table()}.}
 
 \item{...}{\code{caption}, \code{note} and \code{number}, which every method takes.}
 
@@ -37,18 +38,19 @@ mw_table(x, ...)
 
 \item{group}{The column that groups the rows.}
 
-\item{name}{One of the report's tables, such as \code{"scores"}. Without it, the error lists them.}
+\item{name}{One of the report's tables, such as \code{"scores"}, or of a plan's. Without it, the error lists them.}
 }
 \value{
 An object of class \code{mw_table}. See \code{\link[=mw_save]{mw_save()}}.
 }
 \description{
 A table with three rules, aligned decimals and a note. In knitr and Quarto documents it prints as a native table
-of HTML, Word, LaTeX or Typst.
+of HTML, Word, LaTeX or Typst, also from \code{print()} in a loop.
 }
 \examples{
 \dontshow{if (mw_available()) withAutoprint(\{ # examplesIf}
 mw_table(mw_correlations(rock), number = 1)
 mw_table(head(mtcars[1:4]), "Six cars.", units = c(disp = "cu. in."), best = c(mpg = "max"))
+mw_table(anova(lm(mpg ~ wt + hp, mtcars)))
 \dontshow{\}) # examplesIf}
 }

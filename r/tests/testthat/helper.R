@@ -21,7 +21,7 @@ studied <- local({
       kept$results <- quick(
         lab,
         responses = c(strength, "slump"), goals = stats::setNames(list("max", "max"), c(strength, "slump")),
-        compare = list(folds = 5, models = "linear"), explain = list(models = "linear")
+        compare = list(folds = 5, models = c("linear", "gp")), explain = list(models = "linear")
       )
     }
     kept$results
@@ -35,3 +35,21 @@ in_new_session <- function(code, env = character()) {
   rscript <- file.path(R.home("bin"), "Rscript")
   suppressWarnings(system2(rscript, shQuote(script), stdout = TRUE, stderr = TRUE, timeout = 200))
 }
+
+# Growth that multiplies, as a synthetic study with a least-squares surface on the log scale.
+growth <- transform(lab[1:3], life = exp(0.4 * water + 0.05 * water * (binder == "a") + cos(1:40) / 20))
+
+logged <- local({
+  kept <- new.env()
+  function() {
+    needs_python()
+    if (is.null(kept$results)) {
+      kept$results <- quick(
+        life ~ water + binder, growth,
+        synthetic = TRUE, responses = list(life = list(unit = "h", transform = "log", range = c(0, Inf), min = 3)),
+        formulas = list(cost = list(formula = "2 * water")), compare = list(models = "quadratic", use = "quadratic")
+      )
+    }
+    kept$results
+  }
+})

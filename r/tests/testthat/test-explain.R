@@ -93,3 +93,38 @@ test_that("a factor named shap does not replace the SHAP values in a plot", {
   shap <- shapviz::shapviz(mw_explain(function(X) 5 * X$a, data.frame(a = c(-1, 1), shap = 8:9)))
   expect_equal(shapviz::sv_dependence(shap, "a", color_var = "shap_")$data$shap, c(-5, 5))
 })
+
+test_that("a model's formula picks the factors and names the response", {
+  needs_python()
+  cars <- cbind(id = row.names(mtcars), mtcars[c("mpg", "wt", "hp")])
+  for (fit in list(lm(mpg ~ wt + hp, cars), lm(mpg ~ . - id, cars))) {
+    explanation <- mw_explain(fit, cars)
+    expect_equal(explanation$values, predict(fit, type = "terms"), ignore_attr = TRUE)
+    expect_identical(explanation$response, "mpg")
+  }
+  expect_named(mw_explain(lm(mpg ~ wt, cars), cars[1, ], cars["wt"])$data, "wt")
+  expect_identical(mw_explain(lm(log(mpg) ~ wt, cars), cars)$response, "log(mpg)")
+  expect_named(mw_explain(glm(carb ~ wt, poisson, mtcars, offset = log(gear)), mtcars)$data, c("wt", "gear"))
+})
+
+test_that("a glm's values say which scale they are on", {
+  needs_python()
+  fit <- glm(am ~ wt, binomial, mtcars)
+  expect_output(print(odds <- mw_explain(fit, mtcars)), "am, logit scale.*log-odds")
+  expect_equal(odds$baseline + odds$values[, "wt"], unname(predict(fit)))
+  expect_identical(mw_explain(fit, mtcars, type = "response")$scale, "none")
+  expect_identical(mw_explain(update(fit, family = binomial("probit")), mtcars)$response, "probit(am)")
+  doubled <- mw_explain(fit, mtcars, predict_function = function(object, X) 2 * predict(object, X))
+  expect_identical(doubled$response, "prediction")
+})
+
+test_that("a study's scale and its synthetic data show wherever its SHAP values do", {
+  explanation <- mw_explain(logged())
+  expect_equal(exp(explanation$baseline + rowSums(explanation$values)), unname(fitted(logged(), held_out = FALSE)))
+  expect_output(print(explanation), "life, log scale.*Synthetic")
+  expect_match(format(mw_table(explanation)), "Synthetic.*life \\(h\\), log scale", ignore.case = TRUE)
+  expect_identical(levels(autoplot(explanation)$data$panel), "life (h), log scale")
+  skip_if_not_installed("shapviz")
+  expect_message(shap <- shapviz::shapviz(logged()), "log scale")
+  expect_identical(attr(shap, "scale"), "log")
+})

@@ -50,3 +50,10 @@ test_that("Python's warnings are R warnings", {
   figure <- mw_figure(mw_correlations(unknown_to_fonts))
   expect_warning(mw_save(figure, tempfile(fileext = ".png")), "No font has", class = "mixwright_warning")
 })
+
+test_that("a pyproject.toml that is not Poetry's brings no warning", {
+  needs_python()
+  withr::local_dir(withr::local_tempdir())
+  writeLines(c("[tool.ruff]", "line-length = 100"), "pyproject.toml")
+  expect_identical(in_new_session(cat(mw_available(), "\n"), c(RETICULATE_PYTHON = NA)), "TRUE ")
+})

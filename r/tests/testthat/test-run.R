@@ -89,3 +89,45 @@ test_that("results work after saveRDS, and after their folder is gone", {
   expect_identical(loaded$summary, written$summary)
   expect_identical(summary(loaded), summary(written))
 })
+
+test_that("the findings cite no table or figure that is not there", {
+  expect_no_match(summary(studied()), "(Table|Figure)\\sS?[0-9]|[(][)]")
+})
+
+test_that("block, where and a material's columns reach a study through a formula", {
+  needs_python()
+  data <- cbind(lab[-4], day = rep(c("Mon", "Tue"), 20), site = rep(c("A", "A", "A", "B"), 10))
+  for (formula in c(slump ~ water + binder, slump ~ . - site - `fly ash`)) {
+    results <- quick(formula, data, block = "day", where = "site == 'A'", only = "describe")
+    expect_identical(results$info$factors, c("water", "binder"))
+    expect_identical(nrow(results$data), 30L)
+  }
+  sieved <- cbind(lab[c("water", "slump")], p200 = rep(c(7.2, 4.1, 5.6, 9.3), each = 10))
+  sieved$p4 <- rep(c(40.5, 52.3, 47.1, 38.8), each = 10)
+  material <- list(grading = list(columns = c("p200", "p4")))
+  expect_identical(roles(slump ~ water + grading, sieved, factors = material)$factors, c("water", "grading"))
+  expect_setequal(roles(slump ~ ., sieved, factors = material)$factors, c("water", "grading"))
+  guessed <- roles(slump ~ ., sieved)$factors
+  expect_length(guessed, 2)
+  expect_identical(roles(slump ~ water + ., sieved, goals = list(water = "min"))$factors, guessed)
+  expect_setequal(roles(slump ~ p4 + ., sieved)$factors, c("water", "p200", "p4"))
+})
+
+test_that("a study file takes several tables", {
+  needs_python()
+  withr::local_dir(withr::local_tempdir())
+  write.csv(lab[1:25, -4], "a.csv", row.names = FALSE)
+  write.csv(lab[26:40, -4], "b.csv", row.names = FALSE)
+  writeLines(c("data = 'a.csv'", "factors = ['water']", "responses = ['slump']"), "study.toml")
+  results <- quick("study.toml", c("a.csv", "b.csv"), only = "describe", accept = list(slump = 3))
+  expect_identical(nrow(results$data), 40L)
+})
+
+test_that("predictions show formulas and changes, and a confirmation the limits that were met", {
+  new <- data.frame(water = c(2, 4, 5), binder = "z")[2:3, ]
+  predicted <- predict(logged(), new, relative_to = "3")
+  expect_identical(predicted$cost, c(8, 10))
+  expect_equal(predicted$`life change`, c(exp(1.6) - exp(2), 0), tolerance = 0.05)
+  expect_identical(predict(logged(), list(water = 4, binder = "z"))$life, predicted$life[1])
+  expect_identical(mw_confirm(logged(), data.frame(water = 3, binder = "z", life = c(2.9, 3.1, 3.4)))$n_met, 2L)
+})

@@ -5,10 +5,10 @@ import warnings
 from typing import Any
 
 from ..errors import MixwrightError
-from . import studies, verbs, views
+from . import fits, studies, verbs, views
 from .convert import from_r, to_r
 
-_MODULES = {"studies": studies, "verbs": verbs, "views": views}
+_MODULES = {"fits": fits, "studies": studies, "verbs": verbs, "views": views}
 
 
 class _AsWarnings(logging.Handler):

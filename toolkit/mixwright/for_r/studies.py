@@ -1,4 +1,4 @@
-"""Running a study from R, and using its results."""
+"""Planning and running a study from R, and using its results."""
 
 import atexit
 import io
@@ -8,24 +8,20 @@ import threading
 import zipfile
 from collections.abc import Callable
 from contextlib import redirect_stderr
+from dataclasses import replace
+from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, get_args, get_origin
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from pydantic import BaseModel
 
-from ..errors import MixwrightError, quoted, unknown
-from ..stages import StudySpec
 from ..storage.folder import files_to_load
-from ..study.spec import ROLES, Spec
-from ..studyfile.loading import from_file, from_frame, merged
-from ..studyfile.validation import normalised
+from .keys import Source, study_keys
+from .views import frozen
 
 if TYPE_CHECKING:
     from ..results import Results
-
-Keys = dict[str, Any]
 
 
 class _Messages(io.StringIO):
@@ -47,10 +43,42 @@ def run(source: Any, asked: dict, where: dict, what: dict, say: Callable[[str], 
     """`asked` is for `study_keys`, `where` for Study and `what` for its `run`."""
     from ..pipeline import Study
 
-    study = Study(source, **where, **study_keys(source, **asked))
+    keys, notes = study_keys(source, **asked)
+    study = Study(source, **where, **keys)
+    study.dataset = replace(study.dataset, notes=tuple(dict.fromkeys([*study.dataset.notes, *notes])))
     with redirect_stderr(_Messages(say)):
         results = study.run(**what)
     return _handed_over(results, _snapshot(Path(what["out"])) if what["out"] else _unsaved(results))
+
+
+def suggest(source: Any, asked: dict, where: dict, what: dict, say: Callable[[str], None]) -> pd.DataFrame:
+    from ..pipeline import suggest as next_runs
+
+    keys, notes = study_keys(source, **asked)
+    with redirect_stderr(_Messages(say)):
+        if where["progress"]:
+            print(*notes, sep="\n", file=sys.stderr)
+        return next_runs(source, **what, **where, **keys)
+
+
+def plan(source: Source, settings: dict, out: str | None, **options: Any) -> dict[str, Any]:
+    from ..planning import Plan
+
+    planned = Plan(source, **options, **study_keys(None, settings, None, {})[0])
+    if out:
+        planned.save(out)
+    assessed, spec = planned.assessment, planned.spec
+    worth = {"kind": planned.kind, "model": planned.model, "runs": len(planned.runs)}
+    worth |= {"efficiency": planned.efficiency, "residual_df": assessed.residual_df}
+    return {
+        "runs": planned.runs,
+        "summary": planned.summary(),
+        "worth": pd.DataFrame([worth | {"pure_error_df": assessed.pure_error_df}]),
+        "terms": assessed.terms,
+        "tables": {table.name.removeprefix("plan-"): frozen(table) for table in planned.tables()},
+        "headings": {name: spec.heading(name) for name in spec.factors},
+        "synthetic": spec.synthetic,
+    }
 
 
 def finish() -> None:
@@ -79,8 +107,17 @@ def restore(snapshot: bytearray) -> "Results":
 
 def _handed_over(results: "Results", snapshot: bytearray) -> dict[str, Any]:
     dataset = results.dataset
-    roles = {role: list(getattr(dataset.spec, role)) for role in ("factors", "responses")}
-    info = {**roles, "stages": list(results.contents.stages), "notes": dataset.notes, **results.info}
+    spec = dataset.spec
+    info = {role: list(getattr(spec, role)) for role in ("factors", "responses", "formulas")}
+    names = [*spec.factors, *spec.responses, *spec.formulas]
+    stages = results.contents.stages
+    about: dict[str, Any] = {
+        "headings": {name: spec.heading(name) for name in names},
+        "model": results.comparison.settings.use if "compare" in stages else None,
+        "goals": results.search.goals if "design" in stages else None,
+        "synthetic": spec.synthetic,
+    }
+    info |= {"stages": list(stages), "notes": list(dataset.notes), **about, **results.info}
     parts = {**results.frames, "data": dataset.frame, "info": info}
     return {"parts": parts, "handle": results, "snapshot": snapshot}
 
@@ -103,14 +140,42 @@ def _unsaved(results: "Results") -> bytearray:
         return _snapshot(folder)
 
 
-def findings(results: "Results") -> str:
+def findings(results: "Results") -> dict[str, str]:
+    """As `text` and `markdown` that stand alone, without the report's tables and its levels of headings."""
+    from ..report.document import Document, Heading, Strong, paragraph
+    from ..report.source import Source as Page
     from ..report.source import findings_text
 
-    return findings_text(results.document())
+    title, *rest = results.document().blocks
+    ended = takewhile(lambda block: not (isinstance(block, Heading) and block.level == 1), rest)
+    blocks = list(map(_unreferenced, ended))
+    alone = Document("", [title, *blocks])
+    flat = [paragraph(Strong(block.text)) if isinstance(block, Heading) else block for block in blocks]
+    return {
+        "text": findings_text(alone),
+        "markdown": Page(alone.catalogue(), {}, ["markdown"]).markdown(flat),
+    }
 
 
-def predict(results: "Results", new: Any, model: str | None, **reading: Any) -> pd.DataFrame:
-    return results.predict(new, model, **reading)
+def _unreferenced(block: Any) -> Any:
+    """A reference in brackets goes with them. Any other names what `mw_table` or `mw_figure` can fetch."""
+    from ..report.document import Bullets, Paragraph, Ref, kind_of
+
+    if isinstance(block, Bullets):
+        return Bullets(list(map(_unreferenced, block.items)))
+    if not isinstance(block, Paragraph):
+        return block
+    parts: list[Any] = ["", *block.parts, ""]
+    for k, part in enumerate(parts):
+        if isinstance(part, Ref) and str(parts[k - 1]).endswith(" (") and str(parts[k + 1]).startswith(")"):
+            parts[k - 1 : k + 2] = parts[k - 1][:-2], "", parts[k + 1][1:]
+        elif isinstance(part, Ref):
+            parts[k] = f'the {kind_of(part.target)} "{part.target.name}"'
+    return Paragraph(parts)
+
+
+def predict(results: "Results", new: Any, model: str | None, **options: Any) -> pd.DataFrame:
+    return results.predict(new, model, **options)
 
 
 def confirm(results: "Results", measured: Any, denominator: str, **reading: Any) -> pd.DataFrame:
@@ -119,74 +184,3 @@ def confirm(results: "Results", measured: Any, denominator: str, **reading: Any)
 
 def lab_sheet(results: "Results") -> pd.DataFrame:
     return results.lab_sheet()
-
-
-def study_keys(source: str | pd.DataFrame, settings: Keys, formula: Keys | None, goals: Keys) -> Keys:
-    """`formula` has the names of its `responses` and `factors`, and whether it has a `dot` for the rest."""
-    for name in settings.keys() - StudySpec.model_fields.keys():
-        raise unknown("setting", name, StudySpec.model_fields)
-    keys = _with_lists(
-        normalised(settings | {role: _by_name(settings.get(role)) for role in ROLES}), StudySpec
-    )
-    if formula:
-        keys = _with_formula(source, keys, **formula)
-    return merged(keys, _goal_keys(_spec(source, keys), goals)) if goals else keys
-
-
-def _by_name(given: Any) -> Any:
-    """list("Slag", Cement = list(goal = "min")) arrives as a list of names and of tables with one name."""
-    if not isinstance(given, list) or not any(isinstance(item, dict) for item in given):
-        return given
-    tables = [item if isinstance(item, dict) else {str(item): {}} for item in given]
-    return {name: table for item in tables for name, table in item.items()}
-
-
-def _with_lists(value: Any, kind: Any) -> Any:
-    """R cannot tell one value from a list of one, so the study's own types decide."""
-    if value is None:
-        return None
-    if get_origin(kind) is list:
-        return value if isinstance(value, list) else [value]
-    if get_origin(kind) is dict and isinstance(value, dict):
-        return {key: _with_lists(item, get_args(kind)[1]) for key, item in value.items()}
-    if isinstance(kind, type) and issubclass(kind, BaseModel) and isinstance(value, dict):
-        kinds = {name: field.annotation for name, field in kind.model_fields.items()}
-        return {key: _with_lists(item, kinds.get(key)) for key, item in value.items()}
-    return _with_lists(value, get_args(kind)[0]) if type(None) in get_args(kind) else value
-
-
-def _with_formula(frame: Any, keys: Keys, responses: list[str], factors: list[str], dot: bool) -> Keys:
-    keys = keys | {"responses": _described(responses, keys, "responses")}
-    if dot and not factors and "factors" not in keys:
-        return keys
-    if dot:
-        reading = ("responses", "descriptors", "group", "decimal", "missing")
-        factors = [*factors, *_spec(frame, {key: keys.get(key) for key in reading}).factors]
-    return keys | {"factors": _described(factors, keys, "factors")}
-
-
-def _described(names: list[str], keys: Keys, role: str) -> Keys:
-    given = keys.get(role, {})
-    if strange := [name for name in given if name not in names]:
-        raise MixwrightError(
-            f"`{role}` names {quoted(strange)}, but the formula's {role} are {quoted(names)}."
-        )
-    return {name: given.get(name, {}) for name in names}
-
-
-def _goal_keys(spec: Spec, goals: Keys) -> Keys:
-    roles = {role: list(getattr(spec, role)) for role in ("responses", "factors", "formulas")}
-    known = [name for names in roles.values() for name in names]
-    for name in goals.keys() - set(known):
-        raise unknown("name in goals:", name, known)
-    return {
-        role: {name: {"goal": goals[name]} if name in goals else {} for name in names}
-        for role, names in roles.items()
-        if goals.keys() & set(names)
-    }
-
-
-def _spec(source: str | pd.DataFrame, keys: Keys) -> Spec:
-    return (
-        from_frame(source, **keys) if isinstance(source, pd.DataFrame) else from_file(source, **keys)
-    ).spec

@@ -1,5 +1,6 @@
 """The verbs that need no study."""
 
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -21,6 +22,10 @@ def version(wanted: str) -> None:
 
 def pca(**given: Any) -> dict[str, Any]:
     return parts_of(stats.pca(**given))
+
+
+def tukey(**given: Any) -> dict[str, Any]:
+    return parts_of(stats.tukey(**given))
 
 
 def pareto(limits: dict[str, Any] | None, **given: Any) -> dict[str, Any]:
@@ -49,8 +54,7 @@ def read(**given: Any) -> pd.DataFrame:
     return read_file(**given)
 
 
-def init(example: str | None, folder: str, **given: Any) -> dict[str, Any]:
-    from ..studyfile.init import init_example, init_study
+def init(folder: str, **given: Any) -> dict[str, Any]:
+    from ..studyfile.init import started
 
-    written = init_example(example, folder) if example else init_study(**given)
-    return {"path": str(written.path), "notes": written.notes}
+    return parts_of(written := started(folder=Path(folder), **given)) | {"path": str(written.path)}

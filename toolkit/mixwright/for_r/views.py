@@ -1,7 +1,8 @@
 """Explanations, tables and figures for R, which keeps only plain values, so that they survive saveRDS."""
 
+import json
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import asdict, fields, replace
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
@@ -9,13 +10,12 @@ import pandas as pd
 
 from ..errors import MixwrightError, quoted, unknown
 from ..explanation import Explanation, ExplanationSet
+from ..shap.values import SCALES
 from .convert import from_r, parts_of
 
 if TYPE_CHECKING:
-    from ..results import Results
-
-if TYPE_CHECKING:
     from ..figures.style import Plot
+    from ..results import Results
     from ..study.spec import Spec
     from ..tables.table import Table
 
@@ -25,16 +25,32 @@ Recipe = dict[str, Any]
 
 
 def of_results(results: "Results", responses: list[str], models: list[str]) -> Parts:
-    return _taken_apart(ExplanationSet.of(results, responses or None, models or None))
+    found = []
+    for name in results.explanations.chosen(responses or None):
+        about = {
+            "synthetic": results.dataset.spec.synthetic,
+            "usable": name not in results.explanations.unskilful,
+        }
+        found += [
+            _taken_apart(own) | about
+            for own in ExplanationSet.of(results, [name], models or None).explanations
+        ]
+    return found
 
 
 def of_function(
-    predict: Callable, X: pd.DataFrame, stand_in: pd.DataFrame, own_background: bool, **options: Any
+    predict: Callable,
+    X: pd.DataFrame,
+    stand_in: pd.DataFrame,
+    own_background: bool,
+    output: dict,
+    **options: Any,
 ) -> Parts:
     """`stand_in` is X with the background beneath it, and `predict` takes a list of columns like its own.
 
     Only plain doubles are there as they are. Any other cell holds the first row with that cell's value, which
-    R looks up, so that the model gets its own classes, levels and contrasts.
+    R looks up, so that the model gets its own classes, levels and contrasts. `output` has what R knows of a
+    model's only output: its `response` and `scale`.
     """
     from ..explanation import explain
 
@@ -43,16 +59,21 @@ def of_function(
 
     background = stand_in.iloc[len(X) :] if own_background else None
     found = explain(outputs, stand_in.iloc[: len(X)], background, **options)
-    each = found.explanations if isinstance(found, ExplanationSet) else [found]
-    return _taken_apart(ExplanationSet([replace(own, data=X) for own in each]))
+    each = found.explanations if isinstance(found, ExplanationSet) else [replace(found, **output)]
+    return [_taken_apart(replace(own, data=X)) | {"synthetic": False, "usable": True} for own in each]
 
 
-def _taken_apart(explained: ExplanationSet) -> Parts:
-    return [parts_of(own) | {"importance": own.importance()} for own in explained.explanations]
+def _taken_apart(own: Explanation) -> dict[str, Any]:
+    return parts_of(own) | {
+        "importance": own.importance(),
+        "headings": {name: own.heading(name) for name in (*own.factors, own.response)},
+        "title": own.response + SCALES[own.scale],
+    }
 
 
 def rebuilt(parts: Parts) -> ExplanationSet:
-    return ExplanationSet([Explanation(**own | {"data": _shown(own["data"])}) for own in parts])
+    kept = [{field.name: own[field.name] for field in fields(Explanation)} for own in parts]
+    return ExplanationSet([Explanation(**own | {"data": _shown(own["data"])}) for own in kept])
 
 
 def _shown(data: pd.DataFrame) -> pd.DataFrame:
@@ -65,6 +86,21 @@ def long(parts: Parts) -> pd.DataFrame:
 
 def strengths(parts: Parts) -> pd.DataFrame:
     return rebuilt(parts).interaction_strengths()
+
+
+def frozen(table: "Table") -> str:
+    """As JSON, for a table whose source R does not keep. Its cells may mix numbers and text."""
+    cells = {"frame": table.frame.to_dict("list"), "columns": list(map(asdict, table.columns))}
+    return json.dumps(parts_of(table) | cells)
+
+
+def _thawed(text: str) -> "Table":
+    from ..tables.layout import Column
+    from ..tables.table import Table
+
+    parts = json.loads(text)
+    cells = {"frame": pd.DataFrame(parts["frame"]), "columns": [Column(**own) for own in parts["columns"]]}
+    return Table(**parts | cells)
 
 
 def table_text(recipe: Recipe, target: str | None = None, name: str | None = None) -> str:
@@ -85,11 +121,22 @@ def save_figure(recipe: Recipe, path: str) -> None:
     _figure(**recipe).save(path)
 
 
+def explorer_block(recipe: Recipe) -> str:
+    from ..tables.writers import raw_block
+
+    return raw_block("html", recipe["results"].explorer(recipe["model"]).to_html())
+
+
+def save_explorer(recipe: Recipe, path: str) -> None:
+    recipe["results"].explorer(recipe["model"]).save(path)
+
+
 def _table(kind: str, given: dict[str, Any], wording: dict[str, Any]) -> "Table":
-    from ..tables import audit, description, designs, table
+    from ..tables import audit, description, designs
 
     builders: dict[str, Any] = {
-        "frame": table,
+        "frame": _any_frame,
+        "frozen": lambda tables, name: _thawed(_named(tables, "table", name)),
         "summary": description.summary_table,
         "correlations": description.pairs_table,
         "pca": description.pca_table,
@@ -99,6 +146,14 @@ def _table(kind: str, given: dict[str, Any], wording: dict[str, Any]) -> "Table"
         "results": lambda results, name: _named(results.tables, "table", name),
     }
     return replace(builders[kind](**given), **{key: str(text) for key, text in wording.items()})
+
+
+def _any_frame(styles: dict[str, dict[str, Any]], **given: Any) -> "Table":
+    """`styles` has fields of a Column, by its header."""
+    from ..tables import table
+
+    made = table(**given)
+    return replace(made, columns=[replace(own, **styles.get(own.header, {})) for own in made.columns])
 
 
 def _figure(kind: str, given: dict[str, Any]) -> "Plot":
@@ -117,7 +172,7 @@ def _figure(kind: str, given: dict[str, Any]) -> "Plot":
 
 def _named(exhibits: dict[str, Any], what: str, name: str | None) -> Any:
     if name is None:
-        raise MixwrightError(f"Name the {what}. These results have {quoted(exhibits, 60)}.")
+        raise MixwrightError(f"Name the {what}. Choose from {quoted(exhibits, 60)}.")
     if name not in exhibits:
         raise unknown(what, name, exhibits)
     return exhibits[name]
@@ -155,4 +210,4 @@ def _shap(parts: Parts, kind: str, options: dict[str, Any]) -> "Plot":
         raise unknown(f"option of a {kind} plot:", name, known)
     if options.get("pairs") and isinstance(options["pairs"][0], str):
         options = options | {"pairs": [options["pairs"]]}
-    return builder(rebuilt(parts), **options)
+    return replace(builder(rebuilt(parts), **options), synthetic=parts[0]["synthetic"])
