@@ -146,10 +146,20 @@ def test_the_one_line_for_an_rds_gives_the_object_of_to_shapviz(shapviz, tmp_pat
         "shapviz::mshapviz(lapply(readRDS(f), do.call, what = shapviz::shapviz))",
     )
     for explained, line, kind in zip((one, two), lines, ("shapviz", "mshapviz"), strict=True):
-        same = r_function(f"function(f, x) identical({line}, x)")
+        bare = "function(x) structure(x, scale = NULL)"
+        same = r_function(
+            f"function(f, x, bare = {bare}) "
+            f"identical({line}, if (shapviz::is.shapviz(x)) bare(x) else replace(x, TRUE, lapply(x, bare)))"
+        )
         assert same(str(explained.save_rds(tmp_path / "e.rds")), explained.to_shapviz())[0]
         assert list(explained.to_shapviz().rclass) == [kind]
     assert list(two.to_shapviz().names) == ["y", "强度"]
+
+
+def test_shapviz_objects_carry_the_scale(shapviz):
+    logged = replace(distinct(response="life"), scale="log")
+    assert list(logged.to_shapviz().do_slot("scale")) == ["log"]
+    assert list(ExplanationSet([distinct(), logged]).to_shapviz().names) == ["y", "life, log scale"]
 
 
 @pytest.fixture(scope="module")

@@ -19,7 +19,7 @@ as_column <- function(column) {
   factor(column$codes, seq_along(column$levels) - 1, column$levels, ordered = column$ordered)
 }
 
-shapviz_arguments <- function(names, rows, columns, values, interactions, baseline) {
+shapviz_arguments <- function(names, rows, columns, values, interactions, baseline, scale) {
   size <- c(length(rows), length(names))
   data <- list2DF(stats::setNames(lapply(columns, as_column), names))
   row.names(data) <- make.unique(rows)
@@ -27,13 +27,14 @@ shapviz_arguments <- function(names, rows, columns, values, interactions, baseli
     object = array(values, size, list(NULL, names)),
     X = data,
     baseline = baseline,
-    S_inter = array(interactions, size[c(1, 2, 2)], list(NULL, names, names))
+    S_inter = array(interactions, size[c(1, 2, 2)], list(NULL, names, names)),
+    scale = scale
   )
 }
 
 as_shapviz <- function(arguments) {
   if (is.matrix(arguments[["object"]])) {
-    return(do.call(shapviz::shapviz, arguments))
+    return(structure(do.call(shapviz::shapviz, arguments), scale = arguments$scale))
   }
   shapviz::mshapviz(lapply(arguments, as_shapviz))
 }

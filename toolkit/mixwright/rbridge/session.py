@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import MixwrightError
-from ..shap.values import Explained, ShapValues, each_of
+from ..shap.values import SCALES, Explained, ShapValues, each_of
 
 
 def r_missing() -> str | None:
@@ -111,14 +111,14 @@ def save_rds(explained: Explained, path: str | PathLike[str]) -> Path:
 def _arguments(explained: Explained) -> Any:
     if isinstance(explained, ShapValues):
         return shapviz_arguments(explained, shapviz_names(explained.factors))
-    return {each.response: _arguments(each) for each in each_of(explained)}
+    return {each.response + SCALES[each.scale]: _arguments(each) for each in each_of(explained)}
 
 
 def shapviz_arguments(explanation: ShapValues, names: list[str]) -> Any:
     columns = tuple(_column(column) for _, column in explanation.data.items())
     rows = [str(label) for label in explanation.data.index]
     numbers = (explanation.values, explanation.interactions, explanation.baseline)
-    return call("shapviz_arguments", names, rows, columns, *numbers)
+    return call("shapviz_arguments", names, rows, columns, *numbers, explanation.scale)
 
 
 def shapviz_names(names: list[str]) -> list[str]:
