@@ -130,6 +130,12 @@ def test_a_mixture_has_scheffes_terms_however_its_thirds_were_typed(r):
     )
 
 
+def test_the_replicates_of_a_blend_of_two_are_runs(r):
+    frame = made([(a, 100 - a) for a in range(0, 101, 25)] * 2, "AB", lambda d: d.A * d.B / 2000)
+    theirs = r(frame, "anova(lm(y ~ A + I(A * B), d))[1:2, ]")
+    assert_allclose(fitted(frame).anova[["f", "p"]][1:3], theirs.iloc[:, 3:])
+
+
 def test_a_mixture_with_a_process_factor_is_the_same_whichever_part_comes_last():
     blends = [(a / 3, b / 3, (3 - a - b) / 3) for a in range(4) for b in range(4 - a)]
     rows = [(*blend, heat) for blend in blends for heat in (20, 40, 60)]

@@ -9,7 +9,7 @@ from scipy import special
 from scipy.sparse import csr_array
 
 from ..arrays import Bools, Floats, Ints
-from .collinearity import ALIASED
+from .collinearity import ALIASED, find_equalities
 
 MOST_DESIGN_LEVELS = 7  # A central composite design has five, and an augmented mixture design seven.
 MOST_REPLICATES = 6  # Labs seldom make more batches of each setting. More rows are readings or specimens.
@@ -173,7 +173,21 @@ class ErrorStrata:
 
 
 def is_designed(X: Floats, numeric: Bools) -> bool:
-    """Whether the rows (n, p) were laid out on a few levels of each factor, as a designed experiment is."""
+    """Whether the rows (n, p) were laid out on a few levels of each factor, as a designed experiment is.
+
+    One part of a mixture only completes the total, so its values do not count.
+    """
+    if _has_few_levels(X, numeric):
+        return True
+    counts = np.array([len(np.unique(column)) for column in X.T]) * numeric
+    if len(X) < 2 or np.sum(counts > MOST_DESIGN_LEVELS) > 1:
+        return False
+    totals = (each.members for each in find_equalities(X, numeric) if each.is_plain)
+    last = [members[counts[members].argmax()] for members in totals]
+    return bool(last) and _has_few_levels(np.delete(X, last, axis=1), np.delete(numeric, last))
+
+
+def _has_few_levels(X: Floats, numeric: Bools) -> bool:
     settings = settings_of(X).max(initial=0) + 1
     levels = [len(np.unique(column)) for column in X.T[numeric]]
     # Levels recur in other combinations. A lone factor has no others, and shows its design by replicates.

@@ -187,7 +187,7 @@ def compute(inputs: Inputs) -> Classical:
         _analysis(dataset, comparison, name, samples[name]) for name in sizes.index if name not in too_large
     ]
     surfaces = [each for each in analyses if each.full]
-    # In a mixture design with bounds, the part that completes the total takes many values.
+    # In a mixture design with bounds, the vertices and centroids give the parts many values.
     blended = bool(description.totals) and sizes["groups"].max() < MOST_DESIGN_SETTINGS
     designed = bool(surfaces and (blended or is_designed(dataset.complete, dataset.schema.numeric)))
     mixture: list[str] = next(

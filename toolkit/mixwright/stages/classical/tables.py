@@ -117,7 +117,9 @@ def equation_note(spec: Spec, result: Classical) -> str:
         notes.append("A condition in square brackets counts as 1 where it holds, and otherwise as 0.")
     for row in fits[fits["transform"] == "logit"].itertuples():
         notes.append(f"For {spec.label(row.response)}, logit y is ln((y − {row.low:g})/({row.high:g} − y)).")
-    return " ".join(notes + (["They are for the average block."] if spec.block else []))
+    if result.anova["aliases"].ne("").any():
+        notes.append("A term holds the effect of its aliases too, which matters between the runs' settings.")
+    return " ".join(notes + (["Blocks are averaged over."] if spec.block else []))
 
 
 def fit_table(spec: Spec, result: Classical) -> Table:
@@ -140,11 +142,12 @@ def fit_table(spec: Spec, result: Classical) -> Table:
 
 def tukey_table(spec: Spec, result: Classical) -> Table:
     means, alone = result.tukey_means, len(spec.factors) == 1
+    spread = alone and not spec.block and means["sd"].notna().any()  # Else it would hold other effects.
     titles = [f"{spec.heading(row.response)} by {spec.label(row.factor)}" for row in means.itertuples()]
     columns = [
         Column("level", "Level", kind="text"),
         Column("n", "Runs", kind="count"),
-        Column("mean", "Mean ± SD" if alone else "Mean", scale="group", spread="sd" if alone else None),
+        Column("mean", "Mean ± SD" if spread else "Mean", scale="group", spread="sd" if spread else None),
         Column("letters", "Letters", kind="text"),
     ]
     note = f"Levels that share a letter do not differ significantly (Tukey's test, at {LEVEL} for each set)."
