@@ -1,9 +1,8 @@
 import os
-from itertools import count
 
 import pytest
 
-from browser import MISSING, firefox
+from browser import MISSING, firefox, with_explorer
 
 
 @pytest.fixture(scope="session")
@@ -23,11 +22,10 @@ def driver(downloads):
 @pytest.fixture
 def opened(driver, tmp_path):
     """Shows an explorer on a page of its own, and gives the browser."""
-    numbers = count()
 
     def show(explorer):
-        driver.get(explorer.save(tmp_path / f"{next(numbers)}.html").as_uri())
-        driver.execute_script("return document.querySelector('.mw-explorer').explorer.then(() => null)")
+        driver.get(explorer.save(tmp_path / "explorer.html").as_uri())
+        with_explorer(driver, "")  # Waits until it has started.
         return driver
 
     return show

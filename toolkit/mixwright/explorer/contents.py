@@ -15,7 +15,8 @@ from scipy.special import stdtrit
 from ..arrays import Floats
 from ..frames import interval_columns
 from ..models.fitted import FittedModel, Predictor
-from ..models.surrogate import Trees, UserForm
+from ..models.intervals import Leverage
+from ..models.surrogate import Kernels, Polynomial, Trees, UserForm
 from ..reading.cells import escape_cell
 from ..search.tradeoffs import BASELINE, NO_ROLE, role_label
 from ..space.formula import Constraint, Expression
@@ -74,7 +75,7 @@ def contents(dataset: Dataset, predictor: Predictor, recipes: Recipes | None) ->
             output["steps"] = _steps(rules.formulas[name], names)
         elif name not in hidden:
             model = predictor.models[name]
-            output["model"] = plain_model(model, predictor.coverage)
+            output["model"] = _model(model, predictor.coverage)
             output["region"] = list(regions).index(model.region.X.tobytes())
     return {
         "synthetic": spec.synthetic,
@@ -95,7 +96,7 @@ def contents(dataset: Dataset, predictor: Predictor, recipes: Recipes | None) ->
     }
 
 
-def plain_model(model: FittedModel, coverage: float) -> Plain:
+def _model(model: FittedModel, coverage: float) -> Plain:
     band = model.band
     return {
         "surrogate": _plain(model.surrogate),
@@ -110,19 +111,33 @@ def plain_model(model: FittedModel, coverage: float) -> Plain:
 
 
 def _plain(value: Any) -> Any:
-    if isinstance(value, Trees):
-        return _trees(value)
-    if is_dataclass(value):
-        own = {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
-        return {"kind": type(value).__name__, **own}
-    return [_plain(each) for each in value] if isinstance(value, tuple) else value
+    """A dataclass's fields, some of which the scripts want in another shape."""
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    if not is_dataclass(value):
+        return value
+    own = {each.name: _plain(getattr(value, each.name)) for each in fields(value)}
+    match value:
+        case Trees():
+            own = _trees(value)
+        case Kernels():
+            own["columns"] = own.pop("centres").T
+        case Polynomial():
+            own["quadratic"] = _folded(value.quadratic)
+        case Leverage():
+            own["inverse"] = _folded(value.inverse)
+    return {"kind": type(value).__name__, **own}
+
+
+def _folded(matrix: Floats) -> Floats:
+    """The rows of the lower triangle that has the same quadratic form, in half of the room and the time."""
+    return (matrix + np.triu(matrix, 1).T)[np.tril_indices_from(matrix)]
 
 
 def _trees(trees: Trees) -> Plain:
     """Children are counted from their parent, which packs well. `number` is a threshold or a leaf's value."""
     leaf, nodes = trees.left < 0, np.arange(len(trees.left))
     return {
-        "kind": "Trees",
         "roots": trees.roots,
         "feature": trees.feature,
         "left": np.where(leaf, 0, trees.left - nodes),
@@ -163,6 +178,7 @@ def _factor(dataset: Dataset, j: int, allowed: AllowedValues, starts: list[Plain
         "least": 0.0 if seen.min() >= 0 else -math.inf,
         "step": step,
         "decimals": decimals_of(step),
+        "held": bool(allowed.listed),  # It cannot take up just any change in a mixture.
         "listed": allowed.listed if factor.levels and factor.fixed is None else None,
     }
 

@@ -21,6 +21,18 @@ function combination(vectors, weights, length = vectors[0].length) {
   return sum;
 }
 
+// vᵀ M v, from the triangle into which contents.py folded M.
+function quadraticForm(cells, v) {
+  const size = v.length;
+  let sum = 0;
+  for (let i = 0, cell = 0; i < size; i++) {
+    let row = 0;
+    for (let k = 0; k <= i; k++) row += cells[cell++] * v[k];
+    sum += row * v[i];
+  }
+  return sum;
+}
+
 // As numpy.interp.
 function interpolate(x, xs, ys) {
   const next = xs.findIndex((each) => each > x);

@@ -10,7 +10,7 @@ function axis(values, logarithmic = false) {
     low: from(low),
     high: from(high),
     // Far beyond the frame, a line leaves it at the same place, and a browser may not draw it at all.
-    at: (value) => (high > low ? clip((100 * (to(value) - low)) / (high - low), -1e4, 1e4) : 50),
+    at: (value) => clip(50 + (100 * (to(value) - (low + high) / 2)) / (high - low || Infinity), -1e4, 1e4),
     value: (place) => from(low + ((high - low) * place) / 100),
   };
 }
@@ -164,6 +164,6 @@ function frontChart(study, goals, choose) {
     setText(frame.caption, up.title);
   }
   const axes = goals.length > 2 ? pickers.map(({ node }) => node) : [];
-  const hint = element("p.quiet", {}, "The Pareto front. Pick a point to start from that recipe.");
+  const hint = element("p.quiet", {}, "Pick a recommended recipe to start from. The orange point is yours.");
   return { node: element("div.front", {}, frame.node, element("div.bar", {}, ...axes), hint), draw };
 }

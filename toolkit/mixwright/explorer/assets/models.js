@@ -5,16 +5,12 @@ const ACTIVATIONS = { linear: (z) => z, relu: (z) => Math.max(z, 0), sigmoid, ta
 
 // Each maps inputs to a list of outputs.
 const FORMS = {
-  Polynomial: ({ linear, quadratic }, z) => [dot(z, linear) + dot(z, combination(quadratic, z))],
+  Polynomial: ({ linear, quadratic }, z) => [dot(z, linear) + quadraticForm(quadratic, z)],
 
-  Kernels({ centres, gammas, weights }, z) {
-    const squares = new Float64Array(z.length);
+  Kernels(form, z) {
+    const [exponents, weights] = [kernelExponents(form, z), form.weights.cells];
     let sum = 0;
-    for (let m = 0; m < centres.length; m++) {
-      const centre = centres[m];
-      for (let d = 0; d < z.length; d++) squares[d] = (z[d] - centre[d]) * (z[d] - centre[d]);
-      for (let t = 0; t < gammas.length; t++) sum += weights[t][m] * Math.exp(-dot(gammas[t], squares));
-    }
+    for (let i = 0; i < weights.length; i++) sum += weights[i] * Math.exp(-exponents[i]);
     return [sum];
   },
 
@@ -34,6 +30,32 @@ const FORMS = {
       z,
     ),
 };
+
+// For each term and centre. Along a curve, most inputs stay as they were in the call before, so the form
+// remembers their share. That makes an update twice as quick.
+function kernelExponents(form, z) {
+  const size = form.weights.cells.length;
+  const last = (form.last ??= { z, steady: new Float64Array(size), whole: new Float64Array(size) });
+  const changed = indices(z.length).filter((d) => z[d] !== last.z[d]);
+  if (String(changed) !== last.changed) {
+    last.steady.fill(0);
+    for (const d of indices(z.length)) if (!changed.includes(d)) addExponents(last.steady, form, d, z[d]);
+  }
+  last.whole.set(last.steady);
+  for (const d of changed) addExponents(last.whole, form, d, z[d]);
+  return Object.assign(last, { z, changed: String(changed) }).whole;
+}
+
+function addExponents(exponents, { columns, gammas }, d, value) {
+  const column = columns[d];
+  for (let t = 0, i = 0; t < gammas.length; t++) {
+    const gamma = gammas[t][d];
+    for (let m = 0; m < column.length; m++) {
+      const gap = value - column[m];
+      exponents[i++] += gamma * gap * gap;
+    }
+  }
+}
 
 function encoded({ source, level, centre, scale, bend }, x) {
   return centre.map((_, d) => {
@@ -74,7 +96,7 @@ function tiersBetween({ tiers: { encoding, gamma }, weights, level }, a, b) {
 function leverageVariance(leverage, x) {
   const z = encoded(leverage.tiers.encoding, x);
   const across = new Float64Array(leverage.centres.map((centre) => tiersBetween(leverage, z, centre)));
-  const explained = dot(combination(leverage.inverse, across), across);
+  const explained = quadraticForm(leverage.inverse, across);
   return 1 + Math.max(tiersBetween(leverage, z, z) - explained, 0);
 }
 

@@ -2,7 +2,7 @@
 
 const SLICE_MS = 50; // Curves that take longer let the page respond in between.
 
-// The inverse of packing.py. A matrix becomes an array of its rows.
+// The inverse of packing.py. A matrix becomes an array of its rows, which also has all of its `cells`.
 async function unpacked(text) {
   const binary = atob(text);
   const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
@@ -15,13 +15,14 @@ async function unpacked(text) {
     const [rows, width] = value.shape;
     const Kind = value.array === "<f8" ? Float64Array : Int32Array;
     const flat = new Kind(buffer, 8 + length + value.place, rows * (width ?? 1));
-    return width === undefined ? flat : indices(rows).map((i) => flat.subarray(i * width, (i + 1) * width));
+    const row = (i) => flat.subarray(i * width, (i + 1) * width);
+    return width === undefined ? flat : Object.assign(indices(rows).map(row), { cells: flat });
   });
 }
 
 function explore(root, study) {
   const shown = indices(study.outputs.length).filter((k) => !study.outputs[k].hidden);
-  const held = new Set();
+  const held = new Set(indices(study.factors.length).filter((j) => study.factors[j].held));
   let [start, now] = [null, null];
   // While one factor is moved, the others follow from where they were when it began. So dragging a part of
   // a mixture to its end and back restores the recipe, and that factor's own curve need not be made again.

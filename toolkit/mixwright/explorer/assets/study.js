@@ -1,6 +1,6 @@
 // What a study says of a recipe, and of the recipes along one factor. Nothing here touches the page.
 
-const CURVE_POINTS = 21; // A chart is 100 to 300 pixels wide.
+const CURVE_POINTS = 17; // A chart is 100 to 300 pixels wide, and the recipe adds a point of its own.
 
 // Factors, responses and formulas in one list. What is not shown is NaN.
 function withFormulas({ outputs }, x, responses) {
@@ -51,8 +51,8 @@ function sweep(factor, current) {
 // The assessed recipes along factor j. It yields after each, so that the caller can let the page respond.
 function* curve(study, x, j, values, held) {
   const points = [];
-  const reachable = (value) => withFactor(study, x, j, value, held) ?? towards(study, x, j, value, held);
-  for (const recipe of values.map(reachable)) {
+  for (const value of values) {
+    const recipe = withFactor(study, x, j, value, held) ?? towards(study, x, j, value, held);
     if (recipe[j] !== points.at(-1)?.x[j]) points.push(assessed(study, recipe));
     yield;
   }

@@ -3,7 +3,7 @@
 // Where to start from: a recipe, or a run by its row number.
 function startPanel(study, choose, reset) {
   const group = (label, chosen) => {
-    const options = study.starts.flatMap((each, i) => (each.chosen === chosen ? [option(each.label, i)] : []));
+    const options = study.starts.flatMap((each, i) => (each.chosen === chosen ? option(each.label, i) : []));
     return options.length ? [element("optgroup", { label }, ...options)] : [];
   };
   const other = element("option", { value: "", disabled: "", hidden: "" });
@@ -52,7 +52,8 @@ function readout(study, k) {
     const [, low, high] = (now.intervals[k] ?? []).map((each) => printed(output, each));
     setText(value, Number.isFinite(own) ? printed(output, own) : "no value");
     setText(interval, output.model ? `${low} to ${high}` : "formula");
-    setText(change, gap === 0 ? "as at the start" : `${signed(printed(output, gap))} from the start`);
+    const moved = String(now.x) !== String(start.x);
+    setText(change, moved ? `${signed(printed(output, gap))} from the start` : "at the start");
     node.classList.toggle("mwx-weak", unsupported(study, now, position));
   };
   return { node, show };
@@ -114,8 +115,10 @@ function factorRow(study, j, shown, set, hold) {
   const charts = shown.map((k) => curveChart(study, j, k, (value) => set(control.nearest(value))));
   const [from, curves] = [element("span.quiet"), element("div.cells", {}, ...charts.map(({ node }) => node))];
   const box = element("input", { type: "checkbox", "aria-label": `Hold ${factor.label}` });
+  box.checked = Boolean(factor.held);
   box.addEventListener("change", () => hold(box.checked));
-  const under = element("div.pair.under", {}, from, inTotal(study, j) ? element("label", {}, box, " Hold") : "");
+  const under = element("div.pair.under", {}, from);
+  if (inTotal(study, j)) under.append(element("label", {}, box, " Hold"));
   return {
     node: element("div.row", {}, element("div.control", {}, ...control.nodes, under), curves),
     show(now, start, stopped) {
@@ -175,7 +178,7 @@ function notes({ outputs, totals, coverage, synthetic }) {
   const sentences = [
     synthetic ? "Synthetic data: these predictions say nothing about real materials." : "",
     ...outputs.map(({ label, hidden }) => hidden && `${label} is not shown. ${hidden}`),
-    kept && `Kept throughout: ${kept}. The other parts make up a change in proportion, unless they are held.`,
+    kept && `Each change keeps ${kept}. The other parts make it up in proportion, unless they are held.`,
   ];
   const key =
     `Each range and band should hold ${exactly(100 * coverage)}% of new runs. A curve changes one factor ` +
