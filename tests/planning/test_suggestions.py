@@ -87,7 +87,8 @@ def test_the_gain_for_two_goals_is_in_proportion_to_the_hypervolume_added():
 def test_a_limit_holds_the_batch_back_and_its_chance_agrees_with_the_interval():
     runs = suggest(lab(), responses=MOST | {"z": {"max": 0.6}})
     assert (runs.a + runs.b < 0.65).all() and hill(runs).max() > 8.7
-    limited = suggest(lab(), responses=MOST | {"z": {"max": runs["z high"][0]}}, candidates=runs[:1], n=1)
+    high = suggest(lab(), 1, ["y", "z"], candidates=runs[:1])["z high"].item()
+    limited = suggest(lab(), 1, MOST | {"z": {"max": high}}, candidates=runs[:1])
     assert limited.chance.item() == pytest.approx(0.95, abs=0.01)
 
 

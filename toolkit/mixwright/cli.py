@@ -275,6 +275,8 @@ def predict(options: Namespace) -> None:
 
 def confirm(options: Namespace) -> None:
     from .results import load
+    from .stages.classical.tables import outside_table
+    from .stages.design.confirmation import scores_of
     from .tables.designs import confirmation_table
 
     results = load(options.folder)
@@ -287,7 +289,8 @@ def confirm(options: Namespace) -> None:
     if options.csv:
         _print_csv(confirmed)
     else:
-        print(table)
+        scores = outside_table(results.dataset.spec, scores_of(confirmed), confirmed["coverage"].iloc[0])
+        print(table, scores, sep="\n\n")
 
 
 def audit(options: Namespace) -> int:

@@ -286,15 +286,21 @@ def publish_confirmation(dataset: Dataset, confirmed: pd.DataFrame, out: Path) -
     from .figures.confirmation import confirmation_plot
     from .report.document import Block, Document
     from .report.exhibits import write_exhibits
+    from .stages.classical.figures import outside_parity
+    from .stages.classical.tables import outside_table
+    from .stages.design.confirmation import scores_of
     from .tables.designs import confirmation_table
 
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise MixwrightError(f'"{out}" exists already. Choose a new or empty folder for the confirmation.')
     out.mkdir(parents=True, exist_ok=True)
     write_frame(confirmed, out / "confirmation.csv")
+    write_frame(scores := scores_of(confirmed), out / "scores.csv")
     exhibits: list[Block] = [
         confirmation_table(dataset, confirmed),
         confirmation_plot(dataset.spec, confirmed),
+        outside_table(dataset.spec, scores, confirmed["coverage"].iloc[0]),
+        outside_parity(dataset.spec, confirmed, scores),
     ]
     write_exhibits(Document("Confirmation", exhibits, synthetic=dataset.spec.synthetic), out, Workers())
 

@@ -1,4 +1,4 @@
-"""What the measured rows say of a response at any setting, as draws from our two Gaussian processes.
+"""What the measured rows say of a response at any setting, as draws from two Gaussian processes.
 
 A process knows its value at some points: the measurements, and then the settings that each draw is held to.
 A draw at a new setting agrees with all of those, so runs can be compared within one possible world.
@@ -24,7 +24,9 @@ from ..compare.folds import Split
 from ..compare.plan import ComparePlan
 from ..compare.preparation import factors_for, prepare
 
-PRIORS = (gp.GaussianProcess.prior, gp.SmoothProcess.prior)
+# With few rows, the flexible process often settles on a plain trend and noise, and then sees no reason to
+# look anywhere new. So the second is held near a Matérn kernel, which allows for a peak between the runs.
+PRIORS = (gp.GaussianProcess.prior, gp.Prior(0.7, 0.5, ((-1.0, 0.5), (-1.0, 0.5), (-2.0, 0.5), (-3.0, 0.5))))
 EACH = 128  # Draws from each process.
 DRAWS = EACH * len(PRIORS)
 FEWEST_ROWS = 3  # Two points cannot tell an effect from noise.
