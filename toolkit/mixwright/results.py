@@ -266,7 +266,7 @@ class Results:
         from .explorer import Explorer
 
         predictor = self.comparison.using(model) if model else self.comparison.predictor
-        return Explorer(self.dataset, predictor, self.contents.stages.get("design"))
+        return Explorer(self.dataset, predictor, self.search if "design" in self.contents.stages else None)
 
     def document(self) -> "Document":
         """The report, before it is rendered."""
