@@ -2,8 +2,10 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.optimize import nnls
 from scipy.spatial import KDTree
 
+from mixwright.space.hull import nearest_blends
 from mixwright.space.region import Region
 
 
@@ -84,3 +86,15 @@ def test_nearest_agrees_with_a_kd_tree():
     assert (found[1] == position).all()
     assert numeric(X).nearest(X)[0].max() == 0
     assert numeric(X).extrapolated(X[:0]).shape == (0,)
+
+
+@pytest.mark.parametrize(("rows", "factors"), [(1, 3), (3, 8), (100, 7), (400, 20), (50, 1), (60, 100)])
+@pytest.mark.parametrize("kind", ["scattered", "levels", "mixture"])
+def test_the_nearest_blend_is_that_of_least_squares(rows, factors, kind):
+    corners = uniform(rows, factors)
+    if kind != "scattered":
+        corners = corners.round() if kind == "levels" else corners / corners.sum(axis=1, keepdims=True)
+    points = np.vstack([1.4 * uniform(20, factors, seed=1) - 0.2, corners[:3], corners.mean(axis=0)])
+    matrix = np.vstack([corners.T, np.full(rows, 1e4)])  # The last row makes the shares add up to 1.
+    expected = [nnls(matrix, [*point, 1e4], maxiter=50_000)[0] @ corners for point in points]
+    np.testing.assert_allclose(nearest_blends(corners.T.copy(), points), expected, atol=1e-5)

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import combinations
 
 import numpy as np
-import scipy  # It loads each of its parts on first use, and scipy.optimize is slow to load.
 
 from ..arrays import Bools, Floats, Ints
 from ..stats.groups import is_designed, joined, settings_of
@@ -20,8 +19,7 @@ MOST_HELD_OUT = 200
 # Along an axis in which the runs hardly vary, such as a mixture's total, this much is put down to rounding,
 # and the axis counts as this wide at least. Both are in shares of the factors' ranges.
 ROUNDING, THINNEST = 0.005, 0.02
-_FIRM = 1e3  # The weight that makes a blend's shares add up to 1.
-_PINNED = 30.0  # That of a factor which must not move.
+_PINNED = 30.0  # The weight of a factor which must not move.
 
 
 @dataclass(frozen=True)
@@ -255,12 +253,9 @@ def _overshoot(points: Floats, axes: Floats, low: Floats, high: Floats) -> Float
 
 
 def _onto(corners: Floats, points: Floats) -> Floats:
-    """The nearest blend of `corners` (m, d) to each of `points` (n, d), by non-negative least squares."""
+    """The nearest blend of `corners` (m, d) to each of `points` (n, d)."""
     if not corners.shape[1]:
         return points
-    matrix = np.vstack([corners.T, np.full(len(corners), _FIRM)])
-    targets = np.column_stack([points, np.full(len(points), _FIRM)])
-    shares = np.array(
-        [scipy.optimize.nnls(matrix, target, maxiter=50 * len(corners))[0] for target in targets]
-    )
-    return shares @ corners / shares.sum(axis=1, keepdims=True)
+    from .hull import nearest_blends  # A design has nothing to blend, and need not wait for numba.
+
+    return nearest_blends(np.array(corners.T, order="C"), np.array(points, order="C"))

@@ -12,7 +12,7 @@ from ...models.bayesian_surface import Posterior
 from ...reading.cells import shown
 from ...stats.groups import FEWEST_GROUPS, pure_error, settings_of
 from ...study.dataset import Dataset
-from ...study.spec import toml_line
+from ...study.spec import Spec, toml_line
 
 Link = Callable[[Floats], Floats]
 
@@ -48,7 +48,17 @@ def bad_cells(dataset: Dataset) -> Iterator[BadCell]:
         elif not found:
             found = dict(_contradicted(dataset, str(name)))
         cells = (BadCell(str(name), row, values[row], meant) for row, meant in found.items())
-        yield from (cell for cell in cells if cell.value not in spec.accept.get(cell.column, ()))
+        yield from (cell for cell in cells if not _expected(spec, cell))
+
+
+def _expected(spec: Spec, cell: BadCell) -> bool:
+    """A setting that the study allows may have been planned or suggested, however far it stands apart."""
+    if cell.value in spec.accept.get(cell.column, ()):
+        return True
+    if (factor := spec.factors.get(cell.column)) is None:
+        return False
+    within = factor.min is not None and factor.max is not None and factor.min <= cell.value <= factor.max
+    return within or cell.value in (factor.fixed, *(factor.levels or ()))
 
 
 def described(dataset: Dataset, cell: BadCell) -> str:
@@ -90,10 +100,13 @@ def _lone_slips(values: Floats) -> Iterator[tuple[int, float]]:
     if len(distinct) < 3 or (values < 0).any():
         return
     steps, ratios = np.diff(distinct), np.diff(np.log(distinct))
+    levels = (
+        len(distinct) <= FEWEST_GROUPS + 1 and np.median(counts) > 1
+    )  # Scattered values have gaps by chance.
     for end in (0, -1):
         rest = np.delete(distinct, end)
         apart = ratios[end] > max(np.log(APART), APART * np.delete(ratios, end).max())
-        apart &= steps[end] > np.delete(steps, end).max() * (APART if len(rest) > FEWEST_GROUPS else 1)
+        apart &= steps[end] > np.delete(steps, end).max() * (1 if levels else APART)
         # A level that was run as often as the others was planned.
         lone = counts[end] == 1 or counts[end] < np.median(counts)
         margin = np.ptp(rest) / len(rest)  # The true value may have been the extreme itself.
