@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Ints
+from ...errors import unknown
 from ...models.fitted import FittedModel, Predictor
 from ...schema import Schema
 from ...shap import engine
@@ -26,11 +27,25 @@ from .views import Frames, Viewing, views
 
 def compute(inputs: Inputs) -> Explanations:
     comparison: Comparison = inputs.results["compare"]
-    singles = {
-        response: {name: model for name, model in models.items() if name != "auto"}
-        for response, models in comparison.models.items()
-    }
+    singles = {response: _singles(comparison, response) for response in comparison.models}
     return explain_study(inputs.dataset, comparison.predictor, singles, inputs.workers)
+
+
+def explain_another(dataset: Dataset, comparison: Comparison, response: str, model: str) -> ShapValues:
+    """A compared model that the run did not explain, against the same background."""
+    if model not in (singles := _singles(comparison, response)):
+        raise unknown("compared model", model, singles)
+    job = jobs_of(dataset, response, comparison.predictor.models[response], singles, also=model)[-1]
+    spec, names = dataset.spec, (*dataset.schema.names, response)
+    return replace(
+        _explained(dataset.schema, spec.seed, job),
+        labels={name: spec.label(name) for name in names},
+        units={name: spec.unit(name) for name in names},
+    )
+
+
+def _singles(comparison: Comparison, response: str) -> dict[str, FittedModel]:
+    return {name: model for name, model in comparison.models[response].items() if name != "auto"}
 
 
 def explain_study(
@@ -45,9 +60,7 @@ def explain_study(
     found = workers.map(partial(_explained, dataset.schema, dataset.spec.seed), jobs, "SHAP values")
     done = list(zip(jobs, found, strict=True))
     viewings = [
-        Viewing(dataset, job, list(each.importance().factor), _rivals(jobs, job.response))
-        for job, each in done
-        if job.model.in_use
+        Viewing(dataset, job, list(each.importance().factor)) for job, each in done if job.model.in_use
     ]
     pieces = defaultdict(list)
     for viewing, seen in zip(viewings, workers.map(views, viewings, "Partial dependence"), strict=True):
@@ -67,11 +80,6 @@ def _explained(schema: Schema, seed: int, job: ShapJob) -> ShapValues:
     values = found.of_output(0, job.response, model.on_link_scale(background).mean(), data, len(background))
     passes = (model.scale.held(values.predictions) != values.predictions).any() and model.scale.link == "none"
     return replace(values, scale="uncensored" if passes else model.scale.link)
-
-
-def _rivals(jobs: list[ShapJob], response: str) -> list[FittedModel]:
-    models = (job.model for job in jobs if job.response == response)
-    return [each.fitted for each in models if each.as_good and not (each.in_use or each.erratic)]
 
 
 def _frames(dataset: Dataset, done: list[tuple[ShapJob, ShapValues]]) -> Frames:

@@ -48,23 +48,36 @@ class ExplainedModel:
 
 @dataclass(frozen=True)
 class ShapJob:
-    """`rows` and `background` are positions in the sample."""
+    """`rows` and `background` are positions in the sample.
+
+    `rivals` are steady models that predict as well.
+    """
 
     response: str
     model: ExplainedModel
     sample: Sample
     rows: Ints
     background: Ints
+    rivals: tuple[FittedModel, ...] = ()
 
 
 def jobs_of(
-    dataset: Dataset, response: str, fitted: FittedModel, compared: Mapping[str, FittedModel]
+    dataset: Dataset,
+    response: str,
+    fitted: FittedModel,
+    compared: Mapping[str, FittedModel],
+    also: str | None = None,
 ) -> list[ShapJob]:
-    """The model in use first. All share one background, and the lesser models share one set of rows."""
+    """The model in use first. All share one background, and the lesser models share one set of rows.
+
+    Unless the study or `also` names them, the lesser ones are explained only where that takes a moment.
+    """
     settings, effort, sample = ExplainSettings.of(dataset.spec), dataset.spec.effort, dataset.sample(response)
     in_use, others = Allowance(*ROWS_IN_USE[effort]), Allowance(*ROWS_OF_OTHERS[effort])
     count, factors = sample.X.shape
-    models = _candidates(fitted, compared, settings.models, sample)
+    asked = [also] if also else settings.models
+    models = _candidates(fitted, compared, asked, sample)
+    rivals = tuple(each.fitted for each in models[1:] if each.as_good and not each.erratic)
     main, rest = models[:1], models[1:] or models
 
     def cost(among: list[ExplainedModel], rows: int, background: int) -> float:
@@ -78,7 +91,9 @@ def jobs_of(
     fewer = _given(settings.other_rows, count) or others.rows(lambda n: cost(rest, n, size), rows)
     inputs = Encoding.fit(sample.X, dataset.schema.counts).apply(sample.X)
     background, own, shared = (typical(inputs, n, dataset.spec.seed) for n in (size, rows, fewer))
-    return [ShapJob(response, each, sample, own if each.in_use else shared, background) for each in models]
+    wanted_too = asked or sum(cost([each], fewer, size) for each in rest) <= 2 * others.seconds
+    lesser = [ShapJob(response, each, sample, shared, background) for each in models[1:] if wanted_too]
+    return [ShapJob(response, models[0], sample, own, background, rivals), *lesser]
 
 
 def typical(inputs: Floats, size: int, seed: int) -> Ints:

@@ -32,7 +32,6 @@ class Viewing:
     dataset: Dataset
     job: ShapJob
     ranked: list[str]
-    rivals: list[FittedModel]  # Steady models that predict as well.
 
 
 def views(task: Viewing) -> list[tuple[str, pd.DataFrame]]:
@@ -62,7 +61,7 @@ def _effects(task: Viewing, slicer: Slicer, curve: Callable[[str], pd.DataFrame]
     rows = []
     for name in (name for k, name in enumerate(task.ranked) if k < CURVES or name in parts):
         mean, levels = curve(name)["mean"], curve(name)["level"]
-        theirs = (replace(slicer, fitted=rival).curve(name)["mean"] for rival in task.rivals)
+        theirs = (replace(slicer, fitted=rival).curve(name)["mean"] for rival in task.job.rivals)
         agreed = np.ptp(mean) > 0 and all(np.ptp(own) > 0 and mean.corr(own) >= AGREEING for own in theirs)
         shape = "highest" if name in slicer.schema.levels else shape_of(mean.to_numpy())
         level, tied = levels[mean.idxmax()], bool(slicer.ties.partners(name))
