@@ -3,8 +3,10 @@ import pandas as pd
 import pytest
 
 from design.known import cube, study
-from mixwright import MixwrightError
+from mixwright import MixwrightError, metrics
 from mixwright.figures.confirmation import confirmation_plot
+from mixwright.stages.classical.figures import outside_parity
+from mixwright.stages.classical.tables import outside_table
 from mixwright.stages.design.compute import design_study
 from mixwright.stages.design.confirmation import confirm, lab_sheet
 from mixwright.tables.designs import confirmation_table
@@ -33,6 +35,22 @@ def test_replicates_give_their_hand_values(fitted):
     assert frame["inside"].tolist() == [True, False, True]
     assert frame["extrapolated"].tolist() == [False, True, False]
     assert np.isnan(frame.loc[1, "relative_error"])
+
+
+def test_an_outside_table_is_scored_by_its_single_measurements(fitted):
+    sheet = pd.DataFrame({"x1": [0.5, 0.5, 0.5, 0.2, 0.9], "x2": 0.5, "y": [3.5, 4.5, 5.5, 2.5, 7]})
+    scores, shared = confirm(*fitted, sheet, scores=True), ["n", "r2", "rmse", "mae", "mape", "bias"]
+    assert scores.loc[0, shared].tolist() == pytest.approx(
+        metrics(sheet["y"], 10 * sheet["x1"]).loc[0, shared].tolist()
+    )
+    assert scores.loc[0, ["within_20", "coverage"]].tolist() == [3 / 5, 3 / 5]
+    assert "60.0" in outside_table(fitted[0].spec, scores, 0.9).to_markdown()
+    points = outside_parity(fitted[0].spec, confirm(*fitted, sheet), scores).figure().axes[0].collections[0]
+    assert points.get_offsets().tolist() == [[4.5, 5], [2.5, 2], [7, 9]]
+    assert confirm(*fitted, SHEET, scores=True)[["mape", "r2"]].isna().to_numpy().tolist() == [
+        [True, False],
+        [False, True],
+    ]
 
 
 def test_the_denominator_can_be_the_prediction_and_is_named(fitted):

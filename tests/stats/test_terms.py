@@ -225,3 +225,10 @@ def test_aliased_terms_are_named():
 def test_a_wrong_request_says_why(arguments, message):
     with pytest.raises(MixwrightError, match=message):
         equation(study(factorial().assign(y=lambda d: d.y - 20)), None, *arguments)
+
+
+def test_batches_of_one_setting_are_separate_runs_under_a_group():
+    batches = case("ccd-no-model").assign(batch=range(20))
+    readings = pd.concat([batches.assign(y=batches["y"] + step) for step in (-0.01, 0.01)], ignore_index=True)
+    once, twice = fitted(batches.drop(columns="batch")).anova, fitted(readings, group=["batch"]).anova
+    assert_allclose(twice.query("source != 'readings'")["p"], once["p"], rtol=1e-6)

@@ -5,10 +5,10 @@ from typing import Any
 from pydantic import create_model
 
 from ..study.spec import Spec
-from . import compare, describe, design, explain
+from . import campaign, classical, compare, describe, design, explain
 from .base import FigureSettings, ReportSettings
 
-STAGES = {each.STAGE.name: each.STAGE for each in (describe, compare, explain, design)}
+STAGES = {each.STAGE.name: each.STAGE for each in (describe, compare, classical, explain, design, campaign)}
 
 SETTINGS = {stage.settings.table: stage.settings for stage in STAGES.values() if stage.settings}
 SETTINGS |= {settings.table: settings for settings in (FigureSettings, ReportSettings)}

@@ -15,7 +15,7 @@ from pydantic import Field
 
 from ..arrays import Ints
 from ..frames import StageResult
-from ..stats.groups import alike, replicates_are_runs
+from ..stats.groups import alike, is_designed, replicates_are_runs
 from ..study.dataset import Dataset
 from ..study.spec import Effort, Keys, Spec
 from ..text import counted
@@ -99,6 +99,8 @@ class Stage:
 
 def independent_runs(dataset: Dataset) -> Ints:
     """What a test counts as one piece of evidence: a group or, in a designed experiment, each replicate."""
+    if dataset.stated_groups is not None and is_designed(dataset.complete, dataset.schema.numeric):
+        return dataset.stated_groups.to_numpy()
     joined = dataset.spec.group or not len(dataset.complete) or repeats_are_copies(dataset)
     if joined or not replicates_are_runs(dataset.complete, dataset.schema.numeric):
         return dataset.groups.to_numpy()

@@ -34,6 +34,8 @@ class Contents:
 def data_hash(dataset: Dataset) -> str:
     """SHA-256 of the study's columns and groups as read, so the same table saved another way hashes alike."""
     text = as_csv(dataset.frame) + as_csv(dataset.groups.to_frame("group")) + repr(dataset.schema)
+    if dataset.stated_groups is not None:
+        text += as_csv(dataset.stated_groups.to_frame("group"))
     return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -52,6 +54,7 @@ def write_contents(contents: Contents, folder: Path) -> dict[str, Any]:
         "levels": categories,
         "notes": dataset.notes,
         "unselected": dataset.unselected,
+        "stated_groups": "" if dataset.stated_groups is None else " ".join(map(str, dataset.stated_groups)),
         # The rows of each file come together, in the files' order.
         "batches": None if dataset.batches is None else dataset.batches.value_counts(sort=False).to_dict(),
         # Not the cells as typed, which would give away the rows that the study leaves out.
@@ -181,7 +184,7 @@ def _read_dataset(manifest: dict[str, Any], folder: Path) -> Dataset:
     groups = read_frame(folder / "results" / "groups.csv", ["int", "int"]).set_index("row")["group"]
     frame = read_frame(folder / "results" / "data.csv", data["columns"]).set_axis(groups.index)
     frame = frame.astype({name: pd.CategoricalDtype(levels) for name, levels in data["levels"].items()})
-    batches = None
+    batches, stated = None, data.get("stated_groups", "").split()
     if sizes := data.get("batches"):
         codes = np.repeat(np.arange(len(sizes)), list(sizes.values()))
         batches = pd.Series(pd.Categorical.from_codes(codes, list(sizes)), frame.index, name="batch")
@@ -193,6 +196,7 @@ def _read_dataset(manifest: dict[str, Any], folder: Path) -> Dataset:
         origins=tuple(_origin(**each) for each in data.get("origins", ())),
         batches=batches,
         unselected=int(data.get("unselected", 0)),
+        stated_groups=pd.Series(np.array(stated, dtype=np.int64), frame.index) if stated else None,
     )
 
 

@@ -45,8 +45,11 @@ def assembled(
         # Each of several files may number its runs from 1, so their ids say nothing of samples.
         *_group_notes(frame, spec, reading if len(origins) < 2 else RawTable({}, ())),
     ]
-    groups = pd.Series(_groups(frame[list(spec.factors)], grouping), frame.index)
-    return Dataset(_completed(spec, columns, frame), frame, groups, tuple(notes), origins=origins)
+    settings = alike(frame[list(spec.factors)])
+    stated = pd.Series(_stated_groups(grouping), frame.index) if grouping else None
+    groups = pd.Series(settings if stated is None else joined(settings, stated.to_numpy()), frame.index)
+    completed = _completed(spec, columns, frame)
+    return Dataset(completed, frame, groups, tuple(notes), origins=origins, stated_groups=stated)
 
 
 def _columns(spec: Spec, reading: RawTable) -> dict[str, RawColumn]:
@@ -89,13 +92,11 @@ def captioned(spec: Spec, units: Mapping[str, str]) -> Spec:
     )
 
 
-def _groups(factors: pd.DataFrame, grouping: list[RawColumn]) -> Ints:
-    if not grouping:
-        return alike(factors)
+def _stated_groups(grouping: list[RawColumn]) -> Ints:
     if empty := [column.name for column in grouping if not column.counts]:
         raise MixwrightError(f"The group column {quoted(empty)} has no values. Fill it, or leave it out.")
     names = pd.DataFrame({column.name: categorical(column)[0] for column in grouping})
-    return joined(alike(factors), alike(names))
+    return alike(names)
 
 
 def _block_values(column: RawColumn) -> Values:

@@ -70,6 +70,8 @@ class Dataset:
     origins: tuple[Origin, ...] = ()
     batches: pd.Series | None = None
     unselected: int = 0
+    # By the study's `group` alone. `groups` also joins equal settings, which two batches may share.
+    stated_groups: pd.Series | None = None
 
     def __repr__(self) -> str:
         return f"<Dataset of {len(self.frame)} rows: {quoted(self.frame.columns)}>"

@@ -12,6 +12,7 @@ from ...arrays import Floats
 from ...models.fitted import FittedModel
 from ...schema import Schema
 from ...shap.values import BAND
+from ...space.region import Region
 from ...stats.ties import inseparable, mixtures
 
 CURVE_POINTS = 20
@@ -123,9 +124,16 @@ class Slicer:
         return pd.DataFrame({"factor": factor, **columns})
 
     def pair(self, x: str, y: str) -> pd.DataFrame:
-        """x_factor, y_factor, x, y, mean: the partial dependence on two numbers."""
+        """x_factor, y_factor, x, y, mean: the partial dependence on two numbers.
+
+        Tied factors have no mean at a pair of values that the runs never came near.
+        """
         points = _crossed(self._points(x, PAIR_POINTS), self._points(y, PAIR_POINTS))
-        return _grid_frame(x, y, points).assign(mean=self._each_row([x, y], points).mean(axis=1))
+        mean = self._each_row([x, y], points).mean(axis=1)
+        if y in self.ties.partners(x):
+            studied = Region(np.column_stack([self._studied(x), self._studied(y)]), (0, 0))
+            mean[studied.extrapolated(points)] = np.nan
+        return _grid_frame(x, y, points).assign(mean=mean)
 
     def surface(self, x: str, y: str, held: Floats, side: int) -> pd.DataFrame:
         """x_factor, y_factor, x, y, predicted, sd (among an ensemble's members), extrapolated."""
@@ -144,10 +152,17 @@ class Slicer:
         return self.ties.X[:, self.schema.names.index(factor)]
 
     def _points(self, factor: str, count: int) -> Floats:
-        """The studied values if they are few, and otherwise even steps over their range."""
+        """The studied values if they are few, and otherwise even steps over their range.
+
+        From three values on, the steps between them show where a curve turns.
+        """
         values = np.unique(self._studied(factor))
-        few = len(values) <= count or factor in self.schema.levels
-        return values if few else np.linspace(values[0], values[-1], count)
+        if factor in self.schema.levels or len(values) < 3:
+            return values
+        if len(values) > count:
+            return np.linspace(values[0], values[-1], count)
+        parts = (count - 1) // (len(values) - 1)
+        return np.interp(np.arange(parts * (len(values) - 1) + 1) / parts, range(len(values)), values)
 
     def _accumulated(self, factor: str, values: Floats) -> Floats:
         """Accumulated local effects (Apley and Zhu, 2020) of a tied factor, whose partners follow it.
