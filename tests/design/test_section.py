@@ -52,7 +52,7 @@ def test_every_table_and_figure_is_referred_to_and_can_be_made(factors, keys):
     assert len({each.name for each in exhibits}) == len(exhibits)
     for each in exhibits:
         assert pickle.loads(pickle.dumps(each)).figure().axes if isinstance(each, Plot) else each.to_html()
-    assert "nan " not in words([*made.findings, *made.body, *made.methods])
+    assert "nan " not in words([*made.findings, *made.body, *made.methods, *made.details])
     plain = {name: value for name, value in asdict(result).items() if not isinstance(value, pd.DataFrame)}
     assert json.loads(json.dumps(plain, allow_nan=False)) == plain
 
@@ -81,12 +81,19 @@ def test_methods_give_the_runs_own_settings():
         "10 generations",
         "42 and 43",
     ):
-        assert phrase in words(made.methods)
+        assert phrase in words(made.details)
 
 
 def test_printed_recipes_keep_every_digit():
     recipes = pd.DataFrame({"role": ["A", "B"], "Dose": [1234.5625, 2.0]})
     assert "1234.5625" in recipes_table(SPEC, recipes).to_markdown()
+
+
+def test_settings_that_a_spreadsheet_computed_are_cut_to_five_digits():
+    text = recipes_table(
+        SPEC, pd.DataFrame({"role": ["A", "B"], "Dose": [296.412536, 2.5420000001]})
+    ).to_markdown()
+    assert "296.41 " in text.replace("\u2007", " ") and "2.542" not in text
 
 
 def test_a_radar_of_ratios_takes_reciprocals_where_less_is_better():

@@ -18,7 +18,7 @@ from mixwright.models.base import UserModel
 from mixwright.models.fitted import FittedModel, Predictor
 from mixwright.models.intervals import Band
 from mixwright.models.surrogate import blend
-from mixwright.report.document import Ref
+from mixwright.report.document import Bullets, Ref
 from mixwright.space.region import Region
 from mixwright.stages.explain import check_explain
 from mixwright.stages.explain.compute import explain_study
@@ -62,7 +62,9 @@ def words(block):
 
 
 def finding(dataset, result):
-    return words(section(dataset, result).findings[1].items[0])
+    made = section(dataset, result)
+    items = [item for block in made.body if isinstance(block, Bullets) for item in block.items]
+    return " ".join([*map(words, items), *(digest.text for digest in made.digests.values())])
 
 
 @pytest.fixture(scope="module")
@@ -168,7 +170,7 @@ def test_a_finding_says_when_the_other_models_put_another_factor_first():
 
 def test_a_model_without_skill_names_no_driver_and_its_tables_say_so():
     dataset, result = staged(*mixes(), skilful=False)
-    assert "no drivers are named" in finding(dataset, result)
+    assert "for lack of a usable model" in words(section(dataset, result).body[0])
     assert not any(isinstance(block, Table | Plot) for block in section(dataset, result).body)
     assert "may be noise" in tables.importance_table(dataset, result).note
 
@@ -177,6 +179,21 @@ def test_an_erratic_quadratic_on_a_mixture_is_called_so(slump):
     X, y = slump.iloc[:, 1:8], slump["SLUMP(cm)"]
     assert "is erratic" in finding(*staged(X, y, ["quadratic", "linear", "gp"]))
     assert finding(*staged(X, y, ["gp", "quadratic"])).startswith("y changes most along Water")
+
+
+def test_on_a_real_mixture_tied_factors_follow_a_maps_axes_so_that_it_shows_recipes(slump):
+    X, y = slump.iloc[:, 1:8], slump["SLUMP(cm)"]
+    dataset, result = staged(X, y, ["linear"], explain={"grid": 8})
+    axes = {"x": result.surface_maps.x_factor[0], "y": result.surface_maps.y_factor[0]}
+    _, held = staged(X, y, ["linear"], explain={"grid": 8, "surfaces": [axes]})
+    assert result.surface_maps.extrapolated.mean() < 0.5 < held.surface_maps.extrapolated.mean()
+    assert "follow" in figures.surface_plot(dataset, result).caption
+    assert "follow" not in figures.surface_plot(dataset, held).caption
+
+
+def test_a_curve_that_turns_back_a_little_is_not_said_to_fall_throughout():
+    X = pd.DataFrame({"a": np.linspace(0, 10, 20)})
+    assert "falls with a (below about 7.89)" in finding(*staged(X, (X.a - 8) ** 2, ["quadratic"]))
 
 
 def test_a_large_swing_is_believed_only_if_no_calm_model_is_as_good():
@@ -221,7 +238,7 @@ def test_settings_choose_the_models_rows_and_surfaces():
     how = result.explained_models
     assert how[["model", "rows", "background"]].to_numpy().tolist() == [["linear", 20, 9], ["rf", 7, 9]]
     assert (
-        "20 rows, drawn from 80 rows (other models: 7 rows)" in tables.importance_table(dataset, result).note
+        "20 runs, drawn from 80 runs (other models: 7 runs)" in tables.importance_table(dataset, result).note
     )
     assert list(result.partial_dependence.level) == list(dataset.schema.levels["binder"])
     assert len(result.surface_maps) == 16

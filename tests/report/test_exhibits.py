@@ -4,14 +4,16 @@ from functools import partial
 import docx
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from matplotlib import rc_context
 from PIL import Image
 
 from mixwright import MixwrightError
 from mixwright.figures import saving
+from mixwright.figures.charts import bar_plot
 from mixwright.figures.picture import Picture
-from mixwright.figures.style import Plot, panels
+from mixwright.figures.style import Plot, legend_below, panels
 from mixwright.report import Document
 from mixwright.report.exhibits import write_exhibits
 from mixwright.workers import Workers
@@ -114,3 +116,52 @@ def test_a_label_wider_than_the_figure_is_not_cut_off(tmp_path):
     with Image.open(line_plot("wide " * 30).save(tmp_path / "wide.png")) as image:
         ink = (np.asarray(image.convert("L")) < 128).any(axis=0)
     assert len(ink) > 1890 and not ink[0] and not ink[-1]
+
+
+def three_panels():
+    figure, axes = panels(3)
+    for panel in axes:
+        panel.plot([0, 1], label="A series with a long name")
+        panel.set(title="The compressive strength at 28 days (MPa)", xlabel="x")
+    legend_below(figure, *axes)
+    return figure
+
+
+def test_a_figure_for_one_column_has_that_width_with_lettered_panels_that_reflow(tmp_path):
+    plot, look = Plot("p", "", three_panels), {"font": "DejaVu Serif", "size": 9, "width_mm": 90}
+    with Image.open(plot.save(tmp_path / "p.tiff", dpi=600, **look)) as image:
+        assert (image.width, image.mode, round(image.info["dpi"][0])) == (int(90 / 25.4 * 600), "RGB", 600)
+    axes = plot.figure(**look).axes
+    assert [panel.texts[0].get_text() for panel in axes] == ["(a)", "(b)", "(c)"]
+    assert axes[0].get_gridspec().ncols == 2 and "\n" in axes[0].get_title()
+    assert (axes[0].xaxis.label.get_fontname(), axes[0].xaxis.label.get_size()) == ("DejaVu Serif", 9)
+
+
+def test_the_users_rcparams_hold_where_nothing_else_is_asked_and_are_not_served_stale(tmp_path):
+    plot = bar_plot(pd.DataFrame({"y": [1, 2]}))
+    written(tmp_path / "plain", plot)
+    with rc_context({"font.size": 12, "axes.labelcolor": "#123456", "figure.figsize": (2, 2)}):
+        sizes = [plot.figure(**look).axes[0].xaxis.label.get_size() for look in ({}, {"size": 7})]
+        assert sizes == [12, 7] and plot.figure().get_figwidth() == 6.3
+        written(tmp_path / "own", plot)
+    files = [(tmp_path / name / "figures/bars.svg").read_text() for name in ("plain", "own")]
+    assert ["#123456" in text for text in files] == [False, True]
+
+
+def test_a_font_that_is_not_installed_is_named_once_and_a_bad_option_is_refused(tmp_path, caplog):
+    for name in ("a.svg", "b.svg"):
+        line_plot().save(tmp_path / name, font="No Such Face")
+    (message,) = caplog.messages
+    assert '"No Such Face" is not installed' in message
+    for look, words in [({"dpi": 0}, "dpi must be a positive number"), ({"width": 90}, "width_mm")]:
+        with pytest.raises(MixwrightError, match=words):
+            line_plot().save(tmp_path / "c.png", **look)
+
+
+def test_ticks_keep_their_offset():
+    def draw():
+        figure, (axes,) = panels()
+        axes.plot([1e9, 3e9])
+        return figure
+
+    assert b"<!-- 1e9 -->" in Plot("p", "", draw).images("svg").files["svg"]

@@ -49,10 +49,10 @@ def document():
         paragraph(
             "See!", Ref(small), ", ", Ref(big), " and ", Ref(plot), "(all). ", Strong("温度:"), Code("a = 1")
         ),
-        *(small, plot, Heading(ALL), paragraph(*map(Code, AWKWARD))),
+        *(small, Heading(ALL), paragraph(*map(Code, AWKWARD))),
         Bullets([paragraph(text) for text in AWKWARD]),
         *(paragraph(text) for text in AWKWARD),
-        *(replace(awkward_table(), caption=ALL, note=ALL), big),
+        *(replace(awkward_table(), caption=ALL, note=ALL), big, plot),
     ]
     return Document(ALL, blocks, ALL)
 
@@ -129,12 +129,12 @@ def test_an_unchanged_document_is_not_rendered_again_but_a_changed_cell_is(
     document, reports, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(subprocess, "run", lambda *_, **__: subprocess.CompletedProcess([], 0, "", "nothing"))
-    (again,) = render(document, tmp_path, ["html"], Workers())
-    assert again.read_bytes() == reports["html"].read_bytes()
+    (again,) = render(document, tmp_path, ["docx"], Workers())
+    assert again.read_bytes() == reports["docx"].read_bytes()
     extra = replace(scores(), frame=scores().frame.assign(r2=0.5))
     # This Quarto exits happily without writing, which must not pass for success.
-    with pytest.raises(MixwrightError, match=r"did not make report\.html"):
-        render(replace(document, blocks=[*document.blocks, extra]), tmp_path, ["html"], Workers())
+    with pytest.raises(MixwrightError, match=r"did not make report\.docx"):
+        render(replace(document, blocks=[*document.blocks, extra]), tmp_path, ["docx"], Workers())
 
 
 @needs_quarto
@@ -179,9 +179,16 @@ def test_one_format_that_fails_costs_no_other_and_neither_does_a_failed_clean_up
     monkeypatch.setenv("HOME", str(tmp_path / "nowhere"))
     monkeypatch.setattr(subprocess, "run", without_typst)
     monkeypatch.setattr(os, "unlink", held)
-    with pytest.raises(MixwrightError, match=r"(?s)did not make report\.pdf.*no Typst.*report\.html"):
-        render(document, tmp_path / "out", ["pdf", "html"], Workers())
-    assert "Kept." in text_of(tmp_path / "out" / "report.html") and not (tmp_path / "nowhere").exists()
+    with pytest.raises(MixwrightError, match=r"(?s)did not make report\.pdf.*no Typst.*report\.docx"):
+        render(document, tmp_path / "out", ["pdf", "docx"], Workers())
+    assert "Kept." in text_of(tmp_path / "out" / "report.docx") and not (tmp_path / "nowhere").exists()
+
+
+def test_html_needs_no_quarto(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(MixwrightError, match=r"(?s)needs Quarto.*all the same: report\.html"):
+        render(Document("Plain", [scores()]), tmp_path, FORMATS)
+    assert "Table 1. Scores" in text_of(tmp_path / "report.html")
 
 
 @pytest.mark.parametrize("programs", ["bin", "Library/bin"])

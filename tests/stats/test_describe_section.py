@@ -40,9 +40,10 @@ def prose(blocks):
 
 
 def test_the_findings_name_linked_responses_and_entangled_factors(mixes):
-    text = prose(section_of(mixes, ["slump", "flow", "strength"]).findings)
+    made = section_of(mixes, ["slump", "flow", "strength"])
+    text = prose([*made.findings, *made.body])
     assert f"slump and flow rise and fall together (r = {mixes['slump'].corr(mixes['flow']):.2f})" in text
-    assert "cement, slag, ash, water, sp, coarse and fine were not varied independently" in text
+    assert "The factors were not varied independently" in prose(made.findings)
 
 
 @pytest.mark.parametrize("trait", AWKWARD)
@@ -79,4 +80,4 @@ def test_tables_need_no_study_and_give_both_counts(mixes):
     headers = [column.header for column in tables.summary_table(describe(mixes)).columns]
     assert headers == ["Variable", "n", "Mean", "SD", "Min", "Q1", "Median", "Q3", "Max"]
     note = tables.pairs_table(correlations(mixes, group=np.arange(103) // 2)).note
-    assert note.startswith("n = 103 rows in 52 groups.")
+    assert note.startswith("n = 103 runs in 52 independent sets.")

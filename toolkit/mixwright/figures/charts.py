@@ -71,7 +71,7 @@ def _bars(frame: pd.DataFrame) -> Figure:
     colours = [style["color"] for style in series(len(frame))]
     for panel, (name, values) in zip(axes, frame.items(), strict=True):
         bars = panel.barh(range(len(frame)), values, 0.7, color=colours)
-        panel.bar_label(bars, list(map(notation(values).text, values)), padding=2, fontsize=7)
+        panel.bar_label(bars, list(map(notation(values).text, values)), padding=2, fontsize="small")
         panel.set_xlabel(axis_label(str(name), 36))
         panel.margins(x=0.2)
     axes[0].set_yticks(range(len(frame)), [axis_label(str(name), 24, 2) for name in frame.index])
@@ -141,7 +141,7 @@ def _named_points(groups: dict[str, pd.DataFrame]) -> Figure:
     points = pd.concat([frame.iloc[:, :2].set_axis(["x", "y"], axis=1) for frame in groups.values()])
     for (name, x, y), below in zip(points.itertuples(), _crowded(points), strict=True):
         place: dict[str, Any] = {"xytext": (0, -11 if below else 6), "textcoords": "offset points"}
-        panel.annotate(axis_label(str(name), 28, 1), (x, y), ha="center", fontsize=7, **place)
+        panel.annotate(axis_label(str(name), 28, 1), (x, y), ha="center", fontsize="small", **place)
     panel.margins(0.12)
     legend_below(figure, panel)
     return figure

@@ -2,24 +2,24 @@
 
 from collections.abc import Callable
 from functools import partial
-from itertools import product
+from itertools import combinations_with_replacement
 
 import numpy as np
 import pandas as pd
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..arrays import Floats
 from ..stats.pairs import correlation_matrix
-from ..text import number
-from .style import COLOURS, DIVERGING, GREY, WIDTH, Plot, axis_label, panels
+from ..text import listed, number
+from .style import COLOURS, DIVERGING, GREY, WIDTH, Plot, axis_label, panels, room, width_in_ems
 
 Label = Callable[[str], str]
 
-# Past these, numbers no longer fit in a heat map's cells, and vector points make a figure's file huge.
-MOST_ANNOTATED = 18
-MOST_VECTOR_POINTS = 1500
+SMALLEST_TEXT = 5.4  # Points. Smaller numbers in a heat map's cells could not be read in print.
+MOST_VECTOR_POINTS = 1500  # More make a figure's file huge.
 
 
 def correlation_heat_map(pairs: pd.DataFrame, label: Label = str, method: str = "pearson") -> Plot:
@@ -43,8 +43,8 @@ def scatter_matrix(frame: pd.DataFrame, pairs: pd.DataFrame, label: Label = str)
     """Every pair of the columns of numbers in `frame`. `pairs` has their Pearson correlations."""
     matrix = correlation_matrix(pairs).loc[frame.columns, frame.columns].to_numpy()
     caption = (
-        "Each pair of variables with its least-squares line and Pearson's r, and each variable's histogram "
-        "on the diagonal."
+        f"{listed(map(label, frame))}, pair by pair, with the least-squares line and Pearson's r. Their "
+        "histograms are on the diagonal."
     )
     labels = [label(name) for name in frame]
     return Plot("scatter-matrix", caption, partial(_scatters, frame.to_numpy(dtype=float), matrix, labels))
@@ -63,13 +63,14 @@ def pca_plot(
 def _heat_map(matrix: Floats, labels: list[str], method: str) -> Figure:
     """The lower triangle only, since the rest repeats it."""
     count = len(labels) - 1
-    size = min(8.0, 330 / count)
+    across = rcParams["font.size"] * (width_in_ems() - 16) / count  # A cell's width in points.
+    size = min(rcParams["font.size"], across)
     figure, (axes,) = panels(height=min(WIDTH, 1.5 + 0.3 * count))
     shown, cells = matrix[1:, :-1], np.tri(count, dtype=bool)
     axes.pcolormesh(np.ma.masked_where(~cells, cells), cmap="Greys", vmin=0, vmax=4)
     mesh = axes.pcolormesh(np.where(cells, shown, np.nan), cmap=DIVERGING, vmin=-1, vmax=1, ec="w", lw=0.5)
-    if count <= MOST_ANNOTATED:
-        _annotate(axes, np.where(cells, shown, np.nan), 8 if count <= 10 else 5.5)
+    if (digits := min(size, across / 3.3)) >= SMALLEST_TEXT:
+        _annotate(axes, np.where(cells, shown, np.nan), digits)
     names = [axis_label(text, 24, 2 if count <= 12 else 1) for text in labels]
     middles = np.arange(count) + 0.5
     axes.set_xticks(middles, names[:-1], rotation=40, ha="right", rotation_mode="anchor", fontsize=size)
@@ -94,7 +95,7 @@ def _histograms(X: Floats, labels: list[str]) -> Figure:
     figure, panel = panels(len(labels), columns=2 if len(labels) == 4 else 3, height=1.9)
     for axes, x, text in zip(panel, X.T, labels, strict=True):
         _histogram(axes, x)
-        axes.set(xlabel=axis_label(text, 32), ylabel="Rows")
+        axes.set(xlabel=axis_label(text, 32), ylabel="Runs")
         axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     return figure
 
@@ -109,23 +110,23 @@ def _histogram(axes: Axes, x: Floats) -> None:
 def _scatters(X: Floats, matrix: Floats, labels: list[str]) -> Figure:
     count = len(labels)
     figure = Figure(figsize=(WIDTH, min(WIDTH, 1.45 * count + 0.4)), layout="constrained")
-    grid = figure.subplots(count, count, sharex="col")
-    for i, j in product(range(count), repeat=2):
-        axes = grid[i, j]
-        if j > i:
-            axes.remove()
-        elif j == i:
+    cells, grid = figure.add_gridspec(count, count), dict[tuple[int, int], Axes]()
+    for j, i in combinations_with_replacement(range(count), 2):
+        axes = grid[i, j] = figure.add_subplot(cells[i, j], sharex=grid.get((j, j)))
+        axes.tick_params(labelbottom=i == count - 1)
+        if j == i:
             _histogram(axes, X[:, i])
             axes.set_yticks([])
             axes.spines["left"].set_visible(False)
         else:
             _scatter(axes, X[:, j], X[:, i], matrix[i, j])
-            axes.sharey(grid[i, 0])
+            if j:
+                axes.sharey(grid[i, 0])
             axes.tick_params(labelleft=j == 0)
     for k, text in enumerate(labels):
-        grid[-1, k].set_xlabel(axis_label(text, 90 // count))
+        grid[count - 1, k].set_xlabel(axis_label(text, int(90 * room()) // count))
         grid[k, 0].set_ylabel(axis_label(text, 22) if k else "")
-    grid[0, 0].set_title(axis_label(labels[0], 90 // count), fontsize=8)
+    grid[0, 0].set_title(axis_label(labels[0], int(90 * room()) // count), fontsize="medium")
     figure.align_labels()
     return figure
 
@@ -140,7 +141,7 @@ def _scatter(axes: Axes, x: Floats, y: Floats, r: float) -> None:
         ends = np.array([x.min(), x.max()])
         line = y.mean() + r * y.std() / x.std() * (ends - x.mean())
         axes.plot(ends, line, color=COLOURS[1], linestyle="--", linewidth=1)
-        axes.set_title(f"r = {number(r, 3)}", loc="right", fontsize=7, pad=2)
+        axes.set_title(f"r = {number(r, 3)}", loc="right", fontsize="small", pad=2)
 
 
 def _scree_and_loadings(shares: Floats, loadings: pd.DataFrame) -> Figure:

@@ -3,7 +3,7 @@
 For figures of one model's SHAP values, pass `results.explanation(response)` to `shap_values`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,8 +19,8 @@ from ..shap.values import BAND, LEVEL, Explanations
 from ..study.dataset import Dataset
 from ..tables.explanation import Responses, caution, cut_short, erratic_labels, model_label
 from ..text import MINUS, listed, percent
-from .shap_drawing import Ranking, draw_rankings, name_levels, small_bar
-from .style import COLOURS, SEQUENTIAL, Plot, axis_label, columns_for, panels
+from .shap_drawing import NAMED_EMS, Ranking, draw_rankings, name_levels, small_bar
+from .style import COLOURS, SEQUENTIAL, Plot, axis_label, columns_for, panel_letters, panels
 
 MOST_SETTINGS_LISTED = 8
 _RUG = "Ticks mark the studied values."
@@ -81,25 +81,36 @@ def forest_importance_plot(
 
 
 def partial_dependence_plot(
-    dataset: Dataset, result: Explanations, responses: Responses = None, top: int = 3
+    dataset: Dataset,
+    result: Explanations,
+    responses: Responses = None,
+    top: int = 3,
+    first: Mapping[str, Collection[str]] | None = None,
 ) -> Plot:
-    """The mean prediction along each of the `top` factors, with a band and the data's rug."""
+    """The mean prediction along each of the `top` factors, with a band and the data's rug.
+
+    `first` names, by response, factors that go before the others.
+    """
     names, rows = result.chosen(responses), []
     for name in names:
         curves = matching(result.partial_dependence, response=name).groupby("factor", sort=False)
-        rows.append([_curve(dataset, name, str(factor), points) for factor, points in curves][:top])
+        leading = (first or {}).get(name, ())
+        ordered = [pair for pair in curves if pair[0] in leading] + [p for p in curves if p[0] not in leading]
+        rows.append([_curve(dataset, name, str(factor), points) for factor, points in ordered[:top]])
     effects = result.effects[result.effects.response.isin(names)]
-    tied = (
-        "A factor that cannot be set alone has no band: its curve adds up small steps of nearby runs, in "
-        "which totals are kept and the factors tied to it follow. "
-        if effects.tied.any()
-        else ""
+    drawn = {(curve.response, curve.factor) for row in rows for curve in row}
+    pairs = zip(
+        effects.response.map(dataset.spec.heading), effects.factor.map(dataset.spec.heading), strict=True
     )
-    caption = (
-        "Partial dependence: the mean prediction when every background row is given the factor's value. The "
-        f"band holds the middle {percent(BAND[1] - BAND[0])} of the rows' own curves, shifted to a common "
-        f"average, so a wide band means interaction. {tied}{_RUG}{caution(dataset, result, names)}"
-    )
+    tied = effects.tied[[pair in drawn for pair in pairs]]
+    parts = {
+        "Mean prediction along each factor.": True,
+        f"The band holds the middle {percent(BAND[1] - BAND[0])} of the runs' own curves, shifted to a "
+        "common average, so a wide band means interaction.": tied.empty or not tied.all(),
+        "Where a factor cannot be set alone, the factors tied to it follow, and totals are kept.": tied.any(),
+        _RUG: any(curve.studied is not None for row in rows for curve in row),
+    }
+    caption = " ".join(text for text, applies in parts.items() if applies) + caution(dataset, result, names)
     return Plot("partial-dependence", caption, partial(draw_curves, rows))
 
 
@@ -108,7 +119,7 @@ def pair_dependence_plot(dataset: Dataset, result: Explanations, responses: Resp
     names = result.chosen(responses)
     grids = _grids(result.pair_dependence, names, ["x_factor", "y_factor"])
     caption = (
-        "Partial dependence on two factors: the mean prediction when every background row is given both "
+        "Partial dependence on two factors: the mean prediction when every background run is given both "
         f"values. {_RUG}{caution(dataset, result, names)}"
     )
     return Plot("pair-dependence", caption, partial(draw_maps, _maps(dataset, grids, "mean")))
@@ -186,10 +197,17 @@ def _conditions(dataset: Dataset, result: Explanations, grids: list[pd.DataFrame
     held = [matching(result.surface_settings, **key) for key in keys]
     shared = pd.concat(held).drop_duplicates(["factor", "value"])
     if shared.factor.is_unique:
-        settings = f"Factors not on an axis are held at {_settings(dataset, shared)}. " if len(shared) else ""
+        settings = f"The other factors are held at {_settings(dataset, shared)}. " if len(shared) else ""
     else:
-        each = "; ".join(f"panel {k}, {_settings(dataset, own)}" for k, own in enumerate(held, start=1))
-        settings = f"Factors not on an axis are held fixed: {each}. "
+        each = "; ".join(
+            f"{letter} {_settings(dataset, own)}"
+            for letter, own in zip(panel_letters(len(held)), held, strict=True)
+        )
+        settings = f"The other factors are held fixed: {each}. "
+    if any(len(own) < len(dataset.spec.factors) - 2 for own in held):
+        settings = (
+            f"Factors that are tied to those on the axes follow them, as they do in the runs. {settings}"
+        )
     pale = any(own.extrapolated.any() for own in grids)
     return settings + ("Pale areas lie outside the studied combinations. " if pale else "") + _RUG
 
@@ -245,8 +263,8 @@ def _rug(ax: Any, values: Floats, axis: str) -> None:
 
 
 def draw_maps(each: Sequence[Map]) -> Figure:
-    columns = columns_for(len(each))
-    figure, axes = panels(len(each), columns, {1: 3.2, 2: 2.5, 3: 1.9}[columns])
+    columns = columns_for(len(each), NAMED_EMS)
+    figure, axes = panels(len(each), columns, {1: 3.0, 2: 2.5, 3: 1.9}[columns])
     for ax, own in zip(axes, each, strict=True):
         x, y = own.heights.columns, own.heights.index
         filled = ax.contourf(x, y, own.heights, levels=10, cmap=SEQUENTIAL)
@@ -256,6 +274,6 @@ def draw_maps(each: Sequence[Map]) -> Figure:
         _rug(ax, own.studied[:, 1], "y")
         small_bar(ax, filled, axis_label(own.quantity, 22 + 16 // columns, 2))
         ax.set(xlabel=axis_label(own.x, 24), ylabel=axis_label(own.y, 24), xlim=x[[0, -1]], ylim=y[[0, -1]])
-        ax.set_title(axis_label(own.title, 72 // columns), fontsize=7)
+        ax.set_title(axis_label(own.title, 72 // columns), fontsize="small")
         ax.set_box_aspect(0.8 if columns == 1 else None)
     return figure

@@ -18,7 +18,7 @@ from matplotlib.ticker import MaxNLocator
 from ..search.tradeoffs import chosen_rows, role_label
 from ..study.spec import Spec
 from ..text import notation, number
-from .style import GREY, WIDTH, Plot, axis_label, legend_below, panels, series
+from .style import GREY, WIDTH, Plot, axis_label, legend_below, panels, room, series
 
 
 def _marked(spec: Spec, front: pd.DataFrame) -> list[tuple[pd.Series, dict[str, Any]]]:
@@ -125,21 +125,28 @@ def _parallel(spec: Spec, front: pd.DataFrame, names: list[str], colour: str | N
 
 def _name_axes(panel: Any, headings: list[str]) -> None:
     count = len(headings)
-    if count <= 8:
+    if count <= 8 * room():
         panel.set_xticks(
-            range(count), [axis_label(text, 96 // max(4, count), 4) for text in headings], size=7
+            range(count),
+            [axis_label(text, int(96 * room()) // max(4, count), 4) for text in headings],
+            size="small",
         )
         return
     labels = [axis_label(text, 22, 2) if count < 24 else axis_label(text, 30, 1) for text in headings]
-    slant = {"rotation": 45 if count < 12 else 90, "ha": "right", "va": "center", "rotation_mode": "anchor"}
-    panel.set_xticks(range(count), labels, size=7 if count < 12 else 6, **slant)
+    slant = {
+        "rotation": 45 if count < 12 * room() else 90,
+        "ha": "right",
+        "va": "center",
+        "rotation_mode": "anchor",
+    }
+    panel.set_xticks(range(count), labels, size="small", **slant)
     panel.tick_params(pad=5)
 
 
 def _axis(panel: Any, place: int, values: pd.Series, count: int) -> np.ndarray:
     """Draws one upright axis with its end values or its levels, and returns each value's height on it."""
     panel.plot([place, place], [0, 1], color="black", linewidth=0.6)
-    write = partial(panel.text, place, ha="center", va="center", fontsize=min(6.5, 110 / count), zorder=5)
+    write = partial(panel.text, place, ha="center", va="center", fontsize="small", zorder=5)
     if not pd.api.types.is_numeric_dtype(values):
         codes, levels = pd.factorize(values, sort=True)
         for code, level in list(enumerate(levels))[:: 1 + len(levels) // 15]:
@@ -150,7 +157,7 @@ def _axis(panel: Any, place: int, values: pd.Series, count: int) -> np.ndarray:
             )
         return np.asarray((codes + 0.5) / len(levels))
     low, high = values.min(), values.max()
-    style, crowded = notation(values), {"rotation": 90, "fontsize": 6} if count > 18 else {}
+    style, crowded = notation(values), {"rotation": 90} if count > 16 * room() else {}
     write(-0.06, style.text(low), **crowded)
     write(1.06, style.text(high), **crowded)
     return ((values - low) / (high - low)).to_numpy() if high > low else np.full(len(values), 0.5)
@@ -159,7 +166,7 @@ def _axis(panel: Any, place: int, values: pd.Series, count: int) -> np.ndarray:
 def convergence_plot(convergence: pd.DataFrame) -> Plot:
     """From the columns scenario, seed, generation and hypervolume."""
     caption = (
-        "Hypervolume of the population by generation, with a line for each run. All runs share one scale, "
+        "Hypervolume of the population by generation, with a line for each search. All share one scale, "
         "from 0 at the best to 1 at the worst value of each goal in any generation, and the reference point "
         "is at 1.1."
     )

@@ -10,8 +10,8 @@ from matplotlib import font_manager
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from ..errors import MixwrightError
-from .saving import DPI, STAMP, STAMP_COLOUR, STAMP_HEIGHT, Images, save
-from .style import STYLE, WIDTH
+from .saving import DPI, STAMP, STAMP_COLOUR, STAMP_EMS, Images, save
+from .style import SIZE, WIDTH
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,8 @@ def _read(path: str | PathLike[str], synthetic: bool) -> Images:
 
 def _stamped(image: Image.Image) -> Image.Image:
     inch = image.width / WIDTH
-    image = ImageOps.expand(image, (0, round(STAMP_HEIGHT * inch), 0, 0), "white")
+    image = ImageOps.expand(image, (0, round(STAMP_EMS * SIZE / 72 * inch), 0, 0), "white")
     face = font_manager.findfont(font_manager.FontProperties(family=["DejaVu Sans"], weight="bold"))
-    font = ImageFont.truetype(str(face), max(1, STYLE["font.size"] / 72 * inch))
+    font = ImageFont.truetype(str(face), max(1, SIZE / 72 * inch))
     ImageDraw.Draw(image).text((0.995 * image.width, 0), STAMP, STAMP_COLOUR, font, anchor="ra")
     return image

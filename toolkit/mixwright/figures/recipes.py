@@ -60,7 +60,7 @@ def _radar(shares: Floats, labels: list[str], roles: list[str]) -> Figure:
     for label, side in zip(panel.get_xticklabels(), np.sin(angles).round(1), strict=False):
         label.set_horizontalalignment("left" if side > 0 else "right" if side < 0 else "center")
     panel.set_rgrids([0, 0.5, 1], ["0", "0.5", "1"], angle=180 / len(labels))
-    panel.tick_params(axis="y", labelcolor=GREY, labelsize=7)
+    panel.tick_params(axis="y", labelcolor=GREY, labelsize="small")
     panel.set_ylim(-0.2, 1.1)
     panel.grid(color="0.85")
     panel.spines["polar"].set_visible(False)

@@ -1,35 +1,47 @@
 """From a drawn figure to files: laid out once for all formats, in fonts that have its characters."""
 
+import gc
 import logging
 import re
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-from matplotlib import font_manager, get_cachedir
+from matplotlib import font_manager, get_cachedir, rcParams
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from matplotlib.ticker import LogFormatterSciNotation
+from matplotlib.ticker import (
+    AutoLocator,
+    FixedFormatter,
+    FixedLocator,
+    LogFormatterSciNotation,
+    MaxNLocator,
+    ScalarFormatter,
+)
 from matplotlib.transforms import Bbox
+from PIL import Image
 
 from ..errors import unknown
 from ..text import MINUS, RAISED, is_wide, printable
 
 DPI = 300
+WIDTH, TALLEST = 6.3, 8.6  # Inches: the text width of an A4 page, and its height less a caption.
 STAMP = "Synthetic data"
 STAMP_COLOUR = "#B03A00"
-STAMP_HEIGHT = 0.17  # Inches.
+STAMP_EMS = 1.5
+MOST_TICKS = 6
 MOST_VECTOR_POINTS = 2000
 OPTIONS: dict[str, dict[str, Any]] = {
-    "png": {"pil_kwargs": {"compress_level": 1}},
+    "png": {"compress_level": 1},
     "svg": {"metadata": {"Date": None}},
     "pdf": {"metadata": {"CreationDate": None}},
-    "tiff": {"pil_kwargs": {"compression": "tiff_lzw"}},
+    "tiff": {"compression": "tiff_lzw"},
 }
 _MISSING_GLYPH = re.compile(r"Glyph (\d+) .*missing from")
 
@@ -48,6 +60,11 @@ EAST_ASIAN = (
     "Hiragino Sans GB",
     "Droid Sans Fallback",
 )
+LOOK_ALIKES = {
+    "times new roman": ("liberation serif", "stixgeneral"),
+    "arial": ("liberation sans", "helvetica"),
+    "helvetica": ("arial", "liberation sans"),
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +75,11 @@ class Images:
     width: float
     height: float
     missing: str = ""
+
+    @property
+    def inches_on_page(self) -> float:
+        """Its own width, unless it would not fit."""
+        return min(WIDTH, self.width, TALLEST * self.width / self.height)
 
 
 class _PlainLogFormatter(LogFormatterSciNotation):
@@ -110,7 +132,7 @@ def _rasterise_crowds(figure: Figure) -> None:
 
 
 def images(draw: Callable[[], Figure], formats: Sequence[str], synthetic: bool) -> Images:
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, _uncollected():
         warnings.filterwarnings("always", "Glyph .*missing from|Matplotlib currently does not support")
         figure = _laid_out(draw())
         box = _bounds(figure, synthetic)
@@ -122,6 +144,18 @@ def images(draw: Callable[[], Figure], formats: Sequence[str], synthetic: bool) 
         elif "does not support" not in str(warning.message):
             warnings.warn(warning.message, stacklevel=2)
     return Images(files, box.width, box.height, printable("".join(sorted(missing))).replace(" ", ""))
+
+
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A figure is thousands of small objects, which would set off sweeps of all that a run has loaded."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def save(path: Path, content_as: Callable[[str], bytes]) -> Path:
@@ -138,14 +172,35 @@ def save(path: Path, content_as: Callable[[str], bytes]) -> Path:
 def _laid_out(figure: Figure) -> Figure:
     """Saving would otherwise repeat the layout, and draw everything once more, for each format."""
     FigureCanvasAgg(figure)
-    figure.set_dpi(DPI)
+    figure.set_dpi(rcParams["savefig.dpi"])
+    for axes in figure.axes:
+        if axes.name == "rectilinear":
+            _fix_ticks(axes.xaxis)
+            _fix_ticks(axes.yaxis)
+            axes.spines[:].set_in_layout(False)
     if engine := figure.get_layout_engine():
         engine.execute(figure)
         if lacking := max(map(_lacking_height, figure.axes), default=0):
-            figure.set_figheight(figure.get_figheight() + lacking / DPI)
+            figure.set_figheight(figure.get_figheight() + lacking / figure.dpi)
             engine.execute(figure)
         figure.set_layout_engine(None)
     return figure
+
+
+def _fix_ticks(axis: Any) -> None:
+    """matplotlib would choose and word them again each time that it measures or draws the axis."""
+    locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
+    if not (isinstance(locator, MaxNLocator) and isinstance(formatter, ScalarFormatter)):
+        return
+    if isinstance(locator, AutoLocator):  # It counts on three ems a label, and on all of the panel's width.
+        locator.set_params(nbins=min(MOST_TICKS, max(3, axis.get_tick_space() * 3 // 4)))
+    low, high = sorted(axis.get_view_interval())
+    slack = 1e-10 * (high - low)
+    places = [place for place in locator() if low - slack <= place <= high + slack]
+    labels = FixedFormatter(formatter.format_ticks(places))
+    labels.set_offset_string(formatter.get_offset())
+    axis.set_major_locator(FixedLocator(places))
+    axis.set_major_formatter(labels)
 
 
 def _lacking_height(axes: Any) -> float:
@@ -163,14 +218,23 @@ def _bounds(figure: Figure, synthetic: bool) -> Bbox:
     width, height = figure.get_size_inches()
     texts = [text for axes in figure.axes for text in (axes.title, axes.xaxis.label) if text.get_text()]
     extents = [artist.get_window_extent() for artist in [*texts, *figure.legends] if artist.get_visible()]
-    left = min([0, *(extent.x0 / DPI for extent in extents)])
-    right = max([width, *(extent.x1 / DPI for extent in extents)])
-    return Bbox.from_extents(left, 0, right, height + STAMP_HEIGHT * synthetic)
+    left = min([0, *(extent.x0 / figure.dpi for extent in extents)])
+    right = max([width, *(extent.x1 / figure.dpi for extent in extents)])
+    return Bbox.from_extents(
+        left, 0, right, height + (STAMP_EMS * rcParams["font.size"] / 72 if synthetic else 0)
+    )
 
 
 def _file(figure: Figure, kind: str, box: Bbox) -> bytes:
     content = BytesIO()
-    figure.savefig(content, format=kind, dpi=DPI, bbox_inches=box, **OPTIONS[kind])
+    if kind in ("png", "tiff"):
+        # Journals refuse an alpha channel, and matplotlib's own writer spends a third of its time on it.
+        figure.savefig(content, format="rgba", dpi=figure.dpi, bbox_inches=box)
+        size = figure.canvas.renderer.width, figure.canvas.renderer.height  # type: ignore[attr-defined]
+        image, content = Image.frombytes("RGB", size, content.getvalue(), "raw", "RGBX"), BytesIO()
+        image.save(content, kind, dpi=(figure.dpi, figure.dpi), **OPTIONS[kind])
+    else:
+        figure.savefig(content, format=kind, dpi=figure.dpi, bbox_inches=box, **OPTIONS[kind])
     # An SVG repeats each label in a comment, where a control character would spoil the whole file.
     return re.sub(rb"[\x00-\x08\x0b-\x1f]", b" ", content.getvalue()) if kind == "svg" else content.getvalue()
 
@@ -180,6 +244,20 @@ def font_families() -> list[str]:
     """Each character is drawn in the first of these that has it."""
     installed = set(font_manager.get_font_names())
     return ["DejaVu Sans", *[name for name in EAST_ASIAN if name in installed][:2]]
+
+
+@cache
+def installed_font(name: str) -> list[str]:
+    """It, or one with its measures. A study must still run on a machine that has neither."""
+    installed = {each.lower(): each for each in font_manager.get_font_names()}
+    wanted = [name.lower(), *LOOK_ALIKES.get(name.lower(), ())]
+    found = [installed[each] for each in wanted if each in installed][:1]
+    if name.lower() not in installed:
+        logging.getLogger("mixwright").warning(
+            f'The font "{name}" is not installed, so figures use {[*found, *font_families()][0]}. If '
+            f"you have just installed it, delete the old list of fonts in {get_cachedir()}."
+        )
+    return found
 
 
 def lacking_characters(text: str) -> str:

@@ -14,17 +14,18 @@ from matplotlib.figure import Figure
 from ..arrays import Floats
 from ..shap.values import ShapValues
 from ..text import notation
-from .style import COLOURS, GREY, MARKERS, SEQUENTIAL, axis_label, columns_for, panels
+from .style import COLOURS, GREY, MARKERS, SEQUENTIAL, axis_label, columns_for, legend_below, panels, room
 
 # An explanation, the factor on the horizontal axis, and the one that colours the points.
 Scatter = tuple[ShapValues, str, str | None]
 MOST_IN_A_LEGEND = 8
+NAMED_EMS = 18  # The width of a panel that shares its room with names or a colour bar.
 LEVELS_ACROSS = 44  # Upright names of levels that fit across the page.
 
 
 _TIGHT_LEGEND = {
-    "fontsize": 6.5,
-    "title_fontsize": 7,
+    "fontsize": "small",
+    "title_fontsize": "small",
     "handletextpad": 0,
     "borderpad": 0,
     "borderaxespad": 0.1,
@@ -36,7 +37,7 @@ BAR = "#C4D7E6"
 
 
 def draw_beeswarm(explanations: Sequence[ShapValues], names: list[str]) -> Figure:
-    columns = columns_for(len(explanations))
+    columns = columns_for(len(explanations), NAMED_EMS)
     figure, axes = panels(len(explanations), columns, 0.95 + 0.23 * max(5, len(names)), sharey=True)
     for ax, each in zip(axes, explanations, strict=True):
         _swarms(ax, each, names, each.values[:, [each.position(name) for name in names]])
@@ -56,15 +57,16 @@ def draw_interaction_summary(explanations: Sequence[ShapValues], factors: Sequen
         for ax, partner, name in zip(row, own, names, strict=True):
             counted = np.where(np.array(own) == partner, 1, 2)
             _swarms(ax, each, names, each.interactions[:, own, partner] * counted)
-            ax.set_title(axis_label(each.label(name), 64 // count), fontsize=8)
+            ax.set_title(axis_label(each.label(name), 64 // count), fontsize="medium")
         name_rows(row[0], [each.label(name) for name in names], 3)
         row[count // 2].set_xlabel(axis_label(f"SHAP interaction value: {each.heading(each.response)}", 70))
     _shade_bar(figure, axes, explanations)
     return figure
 
 
-def draw_scatters(cases: Sequence[Scatter], columns: int, interactions: bool) -> Figure:
+def draw_scatters(cases: Sequence[Scatter], across: int, interactions: bool) -> Figure:
     """With `interactions`, the height is the pair's interaction, and otherwise the factor's SHAP value."""
+    columns = columns_for(across, NAMED_EMS)
     figure, axes = panels(len(cases), columns, 1.95 if columns > 2 else 2.5)
     for k, (ax, (each, factor, partner)) in enumerate(zip(axes, cases, strict=True)):
         own = each.position(factor)
@@ -82,7 +84,9 @@ def draw_scatters(cases: Sequence[Scatter], columns: int, interactions: bool) ->
 def name_rows(ax: Any, labels: list[str], columns: int) -> None:
     """Labels from the top down, at 0, 1, 2 and so on."""
     ax.set_yticks(
-        range(len(labels)), [axis_label(text, 9 + 24 // columns, 2) for text in labels], linespacing=0.9
+        range(len(labels)),
+        [axis_label(text, 9 + int(24 * room()) // columns, 2) for text in labels],
+        linespacing=0.9,
     )
     ax.set_ylim(len(labels) - 0.4, -0.6)
     ax.tick_params(axis="y", length=0)
@@ -90,10 +94,13 @@ def name_rows(ax: Any, labels: list[str], columns: int) -> None:
 
 def name_levels(ax: Any, levels: Sequence[object]) -> None:
     """Labels from the left, at 0, 1, 2 and so on."""
-    step = -(-len(levels) * ax.get_gridspec().ncols // LEVELS_ACROSS)
+    step = -(-len(levels) * ax.get_gridspec().ncols // int(LEVELS_ACROSS * room()))
     labels = [axis_label(str(level), 12, 1) for level in levels[::step]]
     ax.set_xticks(
-        range(0, len(levels), step), labels, rotation=90 if sum(map(len, labels)) > 18 else 0, fontsize=6.5
+        range(0, len(levels), step),
+        labels,
+        rotation=90 if sum(map(len, labels)) > 18 else 0,
+        fontsize="small",
     )
     ax.set_xlim(-0.6, len(levels) - 0.4)
 
@@ -176,8 +183,9 @@ def _coloured(ax: Any, x: Floats, y: Floats, explanation: ShapValues, partner: s
 def small_bar(ax: Any, shaded: Any, title: str) -> None:
     """A thin colour bar beside one panel."""
     bar = ax.figure.colorbar(shaded, cax=ax.inset_axes((1.03, 0, 0.045, 1)))
-    bar.set_label(title, fontsize=7, labelpad=2)
-    bar.ax.tick_params(labelsize=6.5, length=2, pad=1)
+    bar.set_label(title, fontsize="small", labelpad=2)
+    bar.ax.tick_params(labelsize="small", length=2, pad=1)
+    bar.ax.locator_params(nbins=3)
     bar.outline.set_visible(False)
 
 
@@ -215,20 +223,16 @@ class Steps:
 
 
 def draw_rankings(each: Sequence[Ranking], quantity: str) -> Figure:
-    columns = columns_for(len(each))
+    columns = columns_for(len(each), NAMED_EMS)
     figure, axes = panels(len(each), columns, 1.1 + 0.27 * max(len(own.bars) for own in each))
     series = list(dict.fromkeys(name for own in each if own.marks is not None for name in own.marks))
-    handles: dict[str, Any] = {}
     for ax, ranking in zip(axes, each, strict=True):
         _ranking(ax, ranking, series)
         name_rows(ax, list(ranking.bars.index), columns)
         # The title is narrow, because the panel shares its column with the factors' names.
         ax.set(title=axis_label(ranking.title, {1: 60, 2: 28, 3: 14}[columns]), xlabel=quantity)
-        handles |= {label: handle for handle, label in zip(*ax.get_legend_handles_labels(), strict=True)}
     if series:
-        labels = [axis_label(text, 26, 1) for text in handles]
-        place: Any = "outside lower center"  # Valid, but missing from matplotlib's type hints.
-        figure.legend(list(handles.values()), labels, loc=place, ncols=4, columnspacing=1)
+        legend_below(figure, *axes)
     return figure
 
 
@@ -259,7 +263,7 @@ def draw_waterfalls(each: Sequence[Steps]) -> Figure:
                 row,
                 f" {'+' if value > 0 else ''}{text(value)}",
                 va="center",
-                fontsize=7,
+                fontsize="small",
             )
         for place, label, line in zip(
             (steps.baseline, steps.prediction), steps.ends, ("--", "-"), strict=True
@@ -304,5 +308,7 @@ def _pushes(ax: Any, steps: Steps, sign: int, colour: str, span: float) -> None:
             # Neighbouring labels take turns on two lines.
             middle, top = (head + tail) / 2, 0.25 - 0.72 * ((k + (sign < 0)) % 2)
             ax.plot([middle, middle], [0.4, top + 0.03], color=colour, linewidth=0.5)
-            ax.text(middle, top, axis_label(label, 18, 2), ha="center", va="top", color=colour, fontsize=7)
+            ax.text(
+                middle, top, axis_label(label, 18, 2), ha="center", va="top", color=colour, fontsize="small"
+            )
         head = tail

@@ -20,7 +20,7 @@ from .shap_drawing import (
     draw_scatters,
     draw_waterfalls,
 )
-from .style import Plot, columns_for
+from .style import Plot
 
 
 def importance(explained: Explained, top: int = 12) -> Plot:
@@ -43,7 +43,7 @@ def beeswarm(explained: Explained, top: int = 10) -> Plot:
     shares = pd.concat([own.importance() for own in each]).groupby("factor", sort=False).share.max()
     names = list(shares.sort_values(ascending=False, kind="stable").index[: _checked(top)])
     caption = (
-        f"SHAP values of {_which(each, top)}. Each point is a row, placed by how far the factor moves its "
+        f"SHAP values of {_which(each, top)}. Each point is a run, placed by how far the factor moves its "
         f"prediction from the baseline.{_greys(each)}{_how(each)}"
     )
     return Plot("shap-beeswarm", caption, partial(draw_beeswarm, each, names))
@@ -140,8 +140,8 @@ def _scatters(name: str, caption: str, cases: Sequence[Scatter], rows: int, inte
     for explanation, *factors in cases:
         for factor in filter(None, factors):
             explanation.position(factor)  # An unknown name is refused now, and not when the figure is drawn.
-    columns = columns_for(len(cases) // rows if len(cases) > rows else rows)
-    return Plot(name, caption, partial(draw_scatters, cases, columns, interactions))
+    across = len(cases) // rows if len(cases) > rows else rows
+    return Plot(name, caption, partial(draw_scatters, cases, across, interactions))
 
 
 def _which(each: list[ShapValues], top: int) -> str:
@@ -154,7 +154,7 @@ def _greys(each: list[ShapValues]) -> str:
 
 
 def _how(each: list[ShapValues]) -> str:
-    rows = listed(counted(count, "row") for count in dict.fromkeys(len(own.data) for own in each))
+    rows = listed(counted(count, "run") for count in dict.fromkeys(len(own.data) for own in each))
     return (
         f" The values are {'exact' if all(own.exact for own in each) else 'sampled estimates'}, for {rows}."
     )

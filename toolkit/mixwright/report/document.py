@@ -8,12 +8,14 @@ from typing import Any
 import pandas as pd
 
 from ..errors import MixwrightError
+from ..figures.overview import Digest
 from ..figures.picture import Picture
 from ..figures.style import Plot
 from ..tables.table import Table
 from ..text import slug
 
 Exhibit = Table | Plot | Picture
+SYNTHETIC = "Synthetic data: these results show the method, and say nothing about real materials."
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,7 @@ class Code:
 
 @dataclass(frozen=True)
 class Citation:
-    """A journal's article or, with no `volume`, a book whose publisher is its `venue`.
+    """A journal's article; with no `volume`, a conference's; and with no `pages` either, a publisher's book.
 
     In a paragraph it reads "Deb et al., 2002". `authors` are as in BibTeX: "Deb, K. and Pratap, A.".
     """
@@ -103,8 +105,8 @@ Block = Paragraph | Bullets | Heading | Supplement | Html | Table | Plot | Pictu
 class Section:
     """One stage's share of a report: `findings` go on the first page, and `methods` at the end.
 
-    `on_data` joins the account of the data. `appendix` is given the run's stages and `info`. `sheets` are
-    for the lab to fill in, by the name of their file.
+    `digests` go on the first page too, by response, where each joins those of the other stages. `appendix`
+    is given the run's stages and `info`. `sheets` are for the lab to fill in, by the name of their file.
 
     `main` names the tables and figures of `body` that belong in the main part, unless the study chooses
     others. The rest go to the supplement, with the prose that refers only to them, and with `details`, which
@@ -115,11 +117,11 @@ class Section:
     findings: Sequence[Block]
     body: Sequence[Block]
     methods: Sequence[Block]
-    on_data: Sequence[Block] = ()
     appendix: Callable[[Collection[str], dict[str, Any]], Sequence[Block]] = lambda stages, info: ()
     sheets: Mapping[str, pd.DataFrame] = field(default_factory=dict)
     main: Collection[str] = ()
     details: Sequence[Block] = ()
+    digests: Mapping[str, Digest] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -133,6 +135,17 @@ class Document:
 
     def __repr__(self) -> str:
         return f'<Document "{self.title}" of {len(self.blocks)} blocks>'
+
+    @property
+    def byline(self) -> str:
+        """The subtitle, which always says so if the data are synthetic."""
+        unsaid = self.synthetic and "synthetic" not in self.subtitle.lower()
+        return f"{SYNTHETIC} {self.subtitle}" if unsaid else self.subtitle
+
+    @property
+    def findings(self) -> list[Block]:
+        """What stands under the first heading, up to the next of level 1."""
+        return list(takewhile(lambda b: not (isinstance(b, Heading) and b.level == 1), self.blocks[1:]))
 
     def catalogue(self) -> "Catalogue":
         catalogue = Catalogue(self.synthetic)
@@ -151,6 +164,23 @@ def inlines(blocks: Iterable[Block]) -> Iterator[Inline]:
 
 def referred(blocks: Iterable[Block]) -> list[Exhibit]:
     return [part.target for part in inlines(blocks) if isinstance(part, Ref)]
+
+
+def with_exhibits(blocks: Sequence[Block], change: Callable[[Exhibit], Exhibit]) -> list[Block]:
+    """With each table and figure changed, where it stands and where prose refers to it."""
+    changed = {id(block): change(block) for block in blocks if isinstance(block, Exhibit)}
+
+    def renewed(part: Any) -> Any:
+        match part:
+            case Bullets(items):
+                return Bullets(list(map(renewed, items)))
+            case Paragraph(parts):
+                return Paragraph(list(map(renewed, parts)))
+            case Ref(target):
+                return Ref(renewed(target))
+        return changed.get(id(part), part)
+
+    return list(map(renewed, blocks))
 
 
 def divided(body: Sequence[Block], main: Collection[str]) -> tuple[list[Block], list[Block]]:
@@ -227,6 +257,12 @@ class Catalogue:
         wanted = kind_of(exhibit), exhibit.name
         latest_first = reversed(self._entries.values())
         return next((shown for given, shown in latest_first if (kind_of(given), given.name) == wanted), None)
+
+    def words(self, part: Inline) -> str:
+        """As plain text."""
+        if isinstance(part, Ref):
+            return f"{kind_of(part.target).title()}\xa0{self[part.target].number}"
+        return part if isinstance(part, str) else part.text
 
     def __getitem__(self, exhibit: Exhibit) -> Exhibit:
         if (shown := self.find(exhibit)) is None:

@@ -1,29 +1,44 @@
 """A report's tables and figures as files of their own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from ..figures.picture import Picture
-from ..figures.saving import Images, font_families, report_missing_characters
-from ..figures.style import Plot
+from ..figures.saving import Images, report_missing_characters
+from ..figures.style import Plot, images_of, rc_for
 from ..tables import writers
 from ..tables.layout import lay_out
 from ..tables.table import Table
 from ..workers import Workers
-from .document import Document
+from .document import Citation, Document
+from .references import bibtex, sources_of
 
 # A PDF as well would add two thirds to the cost of drawing. `Plot.save` makes one on request.
 FIGURE_FORMATS = ("png", "svg")
+Drawing = tuple[Callable[[], Any], bool, dict[str, Any]]
 
 
 def write_exhibits(document: Document, folder: str | PathLike[str], workers: Workers) -> list[Path]:
-    """Write tables.docx, tables.xlsx, tables/*.tex and figures/* into `folder`, and return their paths."""
+    """Write tables.docx, tables.xlsx, tables/*.tex, figures/* and references.bib, and return their paths."""
     catalogue, folder = document.catalogue(), Path(folder)
     drawings = drawn(catalogue.figures, workers)
     report_missing_characters("".join(images.missing for images in drawings.values()))
-    return [*write_tables(catalogue.tables, folder), *write_figures(drawings, folder)]
+    return [
+        *write_tables(catalogue.tables, folder),
+        *write_figures(drawings, folder),
+        *write_references(sources_of(document.blocks), folder),
+    ]
+
+
+def write_references(sources: Sequence[Citation], folder: Path) -> list[Path]:
+    if not sources:
+        return []
+    folder.mkdir(parents=True, exist_ok=True)
+    (path := folder / "references.bib").write_text(bibtex(sources), encoding="utf-8")
+    return [path]
 
 
 def write_tables(tables: Sequence[Table], folder: Path) -> list[Path]:
@@ -44,18 +59,19 @@ def write_figures(drawings: dict[str, Images], folder: Path) -> list[Path]:
 
 def drawn(figures: Sequence[Plot | Picture], workers: Workers) -> dict[str, Images]:
     """Each figure's images by its name, drawn on every core unless the cache has them."""
-    plots = [figure for figure in figures if isinstance(figure, Plot)]
-    images = iter(workers.local().map(_images, plots, "Drawing figures", key=_content))
+    # The user's rcParams are read here, since a worker does not have them.
+    tasks = [(plot.draw, plot.synthetic, rc_for(plot.look)) for plot in figures if isinstance(plot, Plot)]
+    images = iter(workers.local().map(_images, tasks, "Drawing figures", key=_content))
     return {figure.name: next(images) if isinstance(figure, Plot) else figure.images() for figure in figures}
 
 
-def _images(plot: Plot) -> Images:
-    return plot.images(*FIGURE_FORMATS)
+def _images(task: Drawing) -> Images:
+    return images_of(*task, FIGURE_FORMATS)
 
 
-def _content(plot: Plot) -> object | None:
+def _content(task: Drawing) -> Drawing | None:
     """The cache notices edits to our code only, so a user's own drawing is never taken from it."""
-    return (plot.draw, plot.synthetic, font_families()) if _is_ours(plot.draw) else None
+    return task if _is_ours(task[0]) else None
 
 
 def _is_ours(draw: object) -> bool:

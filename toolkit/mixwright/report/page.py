@@ -9,7 +9,8 @@ from ..figures.saving import report_missing_characters
 from ..text import anchor, slug
 from ..workers import Workers
 from .document import Block, Catalogue, kind_of, never_shown, paragraph, referred
-from .exhibits import drawn, write_figures, write_tables
+from .exhibits import drawn, write_figures, write_references, write_tables
+from .references import reference_list, sources_of
 from .source import TARGETS, Source
 
 
@@ -19,6 +20,7 @@ class Page:
     def __init__(self, name: str, synthetic: bool = False, jobs: int | None = None) -> None:
         self.folder = Path("exhibits") / slug(name)
         self._workers = Workers(jobs)
+        self._shown: list[Block] = []
         self._catalogue = Catalogue(synthetic)
         self._source = Source(self._catalogue, {}, TARGETS, (self.folder / "figures").as_posix())
 
@@ -33,6 +35,7 @@ class Page:
     def markdown(self, *blocks: Block | str) -> str:
         """What `show` emits. It serves HTML, Word and Typst alike."""
         content = [paragraph(block) if isinstance(block, str) else block for block in blocks]
+        self._shown += content
         self._catalogue.add(content)
         # Prose may refer to what a later cell shows.
         self._catalogue.add(target for target in referred(content) if self._catalogue.find(target) is None)
@@ -50,10 +53,13 @@ class Page:
         known.update(drawings)
 
     def downloads(self) -> None:
-        """In the last cell: write the page's tables as Word, LaTeX and Excel, and link to them."""
+        """In the last cell: list what the page has cited, and link to its tables as Word, LaTeX and Excel."""
         for exhibit in [*self._catalogue.tables, *self._catalogue.figures]:
             if anchor(kind_of(exhibit), exhibit.name) not in self._source.written:
                 raise never_shown(exhibit)
+        if sources := sources_of(self._shown):
+            self.show(*reference_list(sources, 2))
+            write_references(sources, self.folder)
         if not (paths := write_tables(self._catalogue.tables, self.folder)):
             return
         with zipfile.ZipFile(self.folder / "tables-latex.zip", "w") as archive:

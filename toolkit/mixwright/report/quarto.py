@@ -1,8 +1,7 @@
-"""A document as HTML, Word and PDF, through Quarto. The source holds no code, so nothing in it runs."""
+"""A document as HTML and, through Quarto, as Word and PDF. Nothing in its source runs."""
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -18,24 +17,14 @@ from ..errors import MixwrightError, unknown
 from ..figures.saving import Images, font_families, lacking_characters, report_missing_characters
 from ..tables.writers.word import blank_document
 from ..workers import Workers
+from . import html
 from .document import Document
 from .exhibits import drawn, write_figures
 from .source import Source, title_block
 
-TARGETS = {"html": "html", "docx": "docx", "pdf": "typst"}
+FORMATS = ("html", "docx", "pdf")
+TARGETS = {"docx": "docx", "pdf": "typst"}
 OPTIONS: dict[str, dict[str, Any]] = {
-    # Without Bootstrap there is no style sheet to compile and no script to embed.
-    "html": {
-        "minimal": True,
-        "document-css": False,
-        "css": "report.css",
-        "embed-resources": True,
-        "html-math-method": "plain",
-        "include-before-body": "title.html",
-        "toc": True,
-        "toc-depth": 2,
-        "toc-title": "Contents",
-    },
     "docx": {"reference-doc": "reference.docx"},
     # Before Quarto 1.9, a heading with m³ in it would get a label that Typst refuses.
     "typst": {
@@ -44,7 +33,6 @@ OPTIONS: dict[str, dict[str, Any]] = {
         "shift-heading-level-by": 0,
     },
 }
-SYNTHETIC = "Synthetic data: these results show the method, and say nothing about real materials."
 OLDEST_QUARTO = "1.7"  # The oldest that was tried.
 INSTALL = "Install it from https://quarto.org, or with: conda install -c conda-forge quarto"
 
@@ -52,10 +40,10 @@ ASSETS = Path(__file__).with_name("assets")
 
 
 def missing_quarto() -> str | None:
-    """Why no report can be rendered here and what to do about it, or None if one can."""
+    """Why Word and PDF cannot be rendered here and what to do about it, or None if one can."""
     program = shutil.which("quarto")
     if program is None:
-        return f"The report needs Quarto, which is not on the PATH. {INSTALL}"
+        return f"A report in Word or PDF needs Quarto, which is not on the PATH. {INSTALL}"
     # conda keeps it in bin, but on Windows in Library\bin.
     for prefix in Path(program).resolve().parents[1:3]:
         if any(prefix.glob("conda-meta/quarto-*.json")) and "QUARTO_SHARE_PATH" not in os.environ:
@@ -65,20 +53,25 @@ def missing_quarto() -> str | None:
 
 
 def render(
-    document: Document, folder: str | PathLike[str], formats: Sequence[str], workers: Workers
+    document: Document,
+    folder: str | PathLike[str],
+    formats: Sequence[str] = ("html",),
+    workers: Workers | None = None,
 ) -> list[Path]:
     """Write report.html, report.docx or report.pdf into `folder`, one for each of `formats`.
 
     If one fails, the others are written before the error is raised.
     """
     for kind in formats:
-        if kind not in TARGETS:
-            raise unknown("format", kind, TARGETS)
-    if formats and (advice := missing_quarto()):
-        raise MixwrightError(advice)
-    catalogue = document.catalogue()
+        if kind not in FORMATS:
+            raise unknown("format", kind, FORMATS)
+    catalogue, workers = document.catalogue(), workers or Workers(progress=False)
     drawings = drawn(catalogue.figures, workers)
-    sources = {kind: _files(document, Source(catalogue, drawings, [TARGETS[kind]])) for kind in formats}
+    sources = {
+        kind: _files(document, Source(catalogue, drawings, [target], floats=True))
+        for kind, target in TARGETS.items()
+        if kind in formats
+    }
     # Missing characters of figures were reported when those were written.
     if "pdf" in sources and not any(images.missing for images in drawings.values()):
         report_missing_characters(lacking_characters(sources["pdf"]["report.qmd"]))
@@ -87,10 +80,10 @@ def render(
         jobs = {kind: pool.submit(_remembered, drawings, kind, source) for kind, source in sources.items()}
     Path(folder).mkdir(parents=True, exist_ok=True)
     paths, failures = [], []
-    for kind, job in jobs.items():
+    for kind in formats:
         path = Path(folder) / f"report.{kind}"
         try:
-            path.write_bytes(job.result())
+            path.write_bytes(jobs[kind].result() if kind in jobs else _page(document, drawings))
             paths.append(path)
         except MixwrightError as error:
             failures.append(str(error))
@@ -98,8 +91,12 @@ def render(
             failures.append(f"Could not make {path.name}: {error}.")
     if failures:
         made = [f"Written all the same: {', '.join(path.name for path in paths)}."] if paths else []
-        raise MixwrightError("\n".join([*failures, *made]))
+        raise MixwrightError("\n".join([*dict.fromkeys(failures), *made]))
     return paths
+
+
+def _page(document: Document, drawings: dict[str, Images]) -> bytes:
+    return html.page(document, drawings, (ASSETS / "report.css").read_text(encoding="utf-8")).encode()
 
 
 def _files(document: Document, source: Source) -> dict[str, str]:
@@ -112,21 +109,14 @@ def _files(document: Document, source: Source) -> dict[str, str]:
     settings = {
         "project": {"type": "default", "render": ["report.qmd"]},
         "format": {target: OPTIONS[target]},
-        "pagetitle": " ".join(re.findall(r"[^\W_]+", document.title)) or "Report",
     }
-    unsaid = document.synthetic and "synthetic" not in document.subtitle.lower()
-    subtitle = f"{SYNTHETIC} {document.subtitle}" if unsaid else document.subtitle
-    title, body = title_block(document.title, subtitle, target), source.markdown(document.blocks)
-    # In HTML the title must come before the table of contents, and so before the body.
-    texts = (
-        {"title.html": title, "report.qmd": body}
-        if target == "html"
-        else {"report.qmd": f"{title}\n\n{body}"}
-    )
-    return {"_quarto.yml": json.dumps(settings, ensure_ascii=False), **texts}
+    text = f"{title_block(document.title, document.byline, target)}\n\n{source.markdown(document.blocks)}"
+    return {"_quarto.yml": json.dumps(settings, ensure_ascii=False), "report.qmd": text}
 
 
 def _remembered(drawings: dict[str, Images], kind: str, source: dict[str, str]) -> bytes:
+    if advice := missing_quarto():
+        raise MixwrightError(advice)
     program = str(shutil.which("quarto"))
     tools = program, Path(program).stat().st_mtime, font_families()
     images = {name: list(found.files.values()) for name, found in drawings.items()}

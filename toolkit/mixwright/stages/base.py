@@ -5,9 +5,10 @@ slow, since loading a study or a results folder needs those. `compute.py` has `c
 `section.py` has `section(dataset, result)`. Both are imported on first use.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib import import_module
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar
 
 import numpy as np
@@ -18,13 +19,14 @@ from ..frames import StageResult
 from ..stats.groups import alike, is_designed, replicates_are_runs
 from ..study.dataset import Dataset
 from ..study.spec import Effort, Keys, Spec
-from ..text import counted
+from ..text import counted, listed
 from ..workers import Workers
 
 if TYPE_CHECKING:
     from ..report.document import Section
 
 T = TypeVar("T")
+MOST_ROWS_NAMED = 12
 
 
 def by_effort(quick: T, standard: T, thorough: T) -> dict[Effort, T]:
@@ -40,7 +42,7 @@ class StageSettings(Keys):
 
     @classmethod
     def of(cls, spec: Spec) -> Self:
-        return getattr(spec, cls.table, None) or cls()
+        return getattr(spec, cls.table)
 
 
 class ReportSettings(StageSettings):
@@ -113,16 +115,21 @@ def repeats_are_copies(dataset: Dataset) -> bool:
     return bool(alike(dataset.frame[[*factors, *dataset.spec.responses]]).max() == alike(factors).max())
 
 
-def size_of(dataset: Dataset, noun: str = "row") -> str:
-    """As in: 17 rows at 13 settings, or 96 rows in 81 independent groups."""
-    rows, groups, runs = (
-        len(dataset.frame),
-        dataset.groups.nunique(),
-        len(np.unique(independent_runs(dataset))),
-    )
+def size_of(dataset: Dataset, noun: str = "run") -> str:
+    """As in: 17 runs at 13 settings or, where the study joins runs, 168 runs in 60 independent sets."""
+    rows, groups = len(dataset.frame), dataset.groups.nunique()
     if groups == rows:
         return counted(rows, noun)
-    within = (
-        f"at {counted(groups, 'setting')}" if runs == rows else f"in {counted(groups, 'independent group')}"
-    )
-    return f"{counted(rows, noun)} {within}"
+    if groups == alike(dataset.frame[list(dataset.spec.factors)]).max() + 1:
+        return f"{counted(rows, noun)} at {counted(groups, 'setting')}"
+    return f"{counted(rows, noun)} in {counted(groups, 'independent set')}"
+
+
+def data_rows(numbers: Iterable[int]) -> str:
+    """As in: data rows 3, 7 and 12 to 15, which count from 1 below the header. Many are only counted."""
+    rows = sorted(numbers)
+    spans = [[row for _, row in own] for _, own in groupby(enumerate(rows), lambda pair: pair[1] - pair[0])]
+    words = [word for own in spans for word in ([f"{own[0]} to {own[-1]}"] if len(own) > 2 else own)]
+    if len(words) > MOST_ROWS_NAMED:
+        return f"{len(rows):,} runs, which results/left_out.csv lists"
+    return f"data row{'s' if len(rows) > 1 else ''} {listed(words)}"

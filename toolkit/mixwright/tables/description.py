@@ -49,10 +49,10 @@ def levels_table(levels: pd.DataFrame, label: Label = str) -> Table:
     frame = _labelled(levels, label, "variable").assign(share=100 * levels["share"])
     columns = [
         Column("level", "Level", kind="text"),
-        Column("n", "Rows", kind="count"),
+        Column("n", "Runs", kind="count"),
         Column("share", "Share", unit="%", decimals=1),
     ]
-    return Table("levels", "Rows at each level of each category", frame, columns, group="variable")
+    return Table("levels", "Runs at each level of each category", frame, columns, group="variable")
 
 
 def correlation_table(pairs: pd.DataFrame, label: Label = str, method: str = "pearson") -> Table:
@@ -88,7 +88,7 @@ def pairs_table(pairs: pd.DataFrame, label: Label = str, caption: str = "Correla
     ]
     note = f"{_sizes(frame)} Holm p is adjusted for all pairs that were tested."
     if (frame["groups"] < frame["n"]).any():
-        note += " Intervals and p-values allow for the likeness of rows within a group."
+        note += " Intervals and p-values allow for the likeness of related runs."
     return Table("correlations", caption, _labelled(frame, label, "x", "y"), columns, note)
 
 
@@ -128,13 +128,13 @@ def replicates_table(replicates: pd.DataFrame, label: Label = str) -> Table:
     columns = [
         Column("response", "Response", kind="text"),
         Column("settings", "Repeated settings", kind="count"),
-        Column("rows", "Their rows", kind="count"),
+        Column("rows", "Their runs", kind="count"),
         Column("df", "df", kind="count"),
         Column("sd", "SD", scale="row"),
         Column("ceiling", "Highest R² to expect", decimals=3),
     ]
     note = (
-        "SD is pooled over rows with the same settings (pure error). The highest R² is 1 − SD²/variance of "
+        "SD is pooled over runs with the same settings (pure error). The highest R² is 1 − SD²/variance of "
         "the response, since no model of these factors can predict that scatter."
     )
     frame = _labelled(replicates, label, "response")
@@ -149,14 +149,14 @@ def anova_table(anova: pd.DataFrame, surfaces: pd.DataFrame, label: Label = str)
         Column("source", "Source", kind="text"),
         Column("df", "df", kind="count"),
         Column("ss", "Sum of squares", scale="group"),
-        Column("ms", "Mean square", scale="row", missing=""),
+        Column("ms", "Mean square", scale="group", missing=""),
         Column("f", "F", decimals=2, missing=""),
         Column("p", "p", kind="p", missing=""),
-        *([Column("p_rows", "p, rows independent", kind="p", missing="")] if grouped else []),
+        *([Column("p_rows", "p, runs independent", kind="p", missing="")] if grouped else []),
     ]
     note = f"{_sizes(surfaces)} Sums of squares are sequential, in the square of the response's unit."
     if grouped:
-        note += " F and p allow for an error shared within each group; the last column is the textbook test."
+        note += " F and p allow for an error shared by related runs; the last column is the textbook test."
     if (anova["source"] == "lack of fit").any():
         note += " Lack of fit is tested against pure error."
     caption = "Analysis of variance of the response surfaces"
@@ -169,19 +169,19 @@ def surfaces_table(surfaces: pd.DataFrame, label: Label = str) -> Table:
     columns = [
         Column("response", "Response", kind="text"),
         Column("form", "Surface", kind="text"),
-        Column("n", "Rows", kind="count"),
-        Column("groups", "Groups", kind="count"),
+        Column("n", "Runs", kind="count"),
+        Column("groups", "Independent runs", kind="count"),
         Column("terms", "Terms", kind="count"),
         Column("r2", "R²", decimals=3),
         Column("adjusted_r2", "Adjusted R²", decimals=3),
         Column("sd", "Residual SD", scale="row"),
     ]
-    note = "These R² describe the fit to the same rows, and so overstate how well new rows are predicted."
+    note = "These R² describe the fit to the same runs, and so overstate how well new ones are predicted."
     return Table("surfaces", "Response surfaces fitted by least squares", frame, columns, note)
 
 
 def coefficients_table(coefficients: pd.DataFrame, label: Label = str) -> Table:
-    terms = [_term(term, label) for term in coefficients.itertuples()]
+    terms = [term_name(term, label) for term in coefficients.itertuples()]
     frame = _labelled(coefficients, label, "response").assign(term=terms)
     columns = [
         Column("term", "Term", kind="text"),
@@ -196,7 +196,7 @@ def coefficients_table(coefficients: pd.DataFrame, label: Label = str) -> Table:
     return Table("coefficients", caption, frame, columns, note, group="response")
 
 
-def _term(term: Any, label: Label) -> str:
+def term_name(term: Any, label: Label) -> str:
     if term.kind == "intercept":
         return "Intercept"
     parts = [(term.factor, term.level), (term.partner, term.partner_level)]
@@ -209,9 +209,11 @@ def _labelled(frame: pd.DataFrame, label: Label, *keys: str) -> pd.DataFrame:
 
 
 def _sizes(frame: pd.DataFrame) -> str:
-    """n = 96 rows in 81 groups."""
+    """n = 96 runs in 81 independent sets."""
     grouped = "groups" in frame and (frame["groups"] < frame["n"]).any()
-    return f"n = {_span(frame['n'])}" + (f" rows in {_span(frame['groups'])} groups." if grouped else ".")
+    return f"n = {_span(frame['n'])}" + (
+        f" runs in {_span(frame['groups'])} independent sets." if grouped else "."
+    )
 
 
 def _span(counts: pd.Series) -> str:

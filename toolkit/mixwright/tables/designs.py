@@ -1,7 +1,8 @@
 """Tables of recipes, predictions and confirmations. Each takes plain frames, and a Spec for labels."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
+from math import floor, isfinite, log10
 
 import pandas as pd
 
@@ -9,16 +10,17 @@ from ..frames import change_column, interval_columns, row_names
 from ..search.tradeoffs import BASELINE, recipe_labels, role_label
 from ..study.dataset import Dataset
 from ..study.spec import Spec
-from ..text import decimals_of, listed, number, percent
+from ..text import decimals_of, listed, notation, number, percent
 from .layout import Column
 from .table import Table
 
 MOST_ACROSS = 8
-NEAREST = "The nearest experiment is given by its row in the data."
+FINEST = 4  # Decimals, as on an analytical balance.
+NEAREST = "The nearest run is given by its row in the data."
 
 
 def recipes_table(spec: Spec, recipes: pd.DataFrame, names: Sequence[str] = (), note: str = "") -> Table:
-    """A row for each recipe, which has a `role`. Factors are printed in full, exactly as they were evaluated.
+    """A row for each recipe, which has a `role`. Factors are printed as they were evaluated.
 
     `names` picks the columns; by default they are all the study's factors, responses and formulas present.
     """
@@ -30,7 +32,7 @@ def recipes_table(spec: Spec, recipes: pd.DataFrame, names: Sequence[str] = (), 
         columns.append(Column("chance", "Chance", "%", decimals=0))
         note = f"{note} Chance is that one new batch meets all limits on the responses.".strip()
     if "nearest_row" in recipes:
-        columns.append(Column("nearest_row", "Nearest experiment", kind="count"))
+        columns.append(Column("nearest_row", "Nearest run", kind="count"))
         note = f"{note} {NEAREST}".strip()
     if "extrapolated" in recipes and recipes["extrapolated"].any():
         columns.append(Column("extrapolated", "Extrapolated", kind="text"))
@@ -45,8 +47,64 @@ def _variable(spec: Spec, values: pd.Series, proposed: pd.Series) -> Column:
     name, numeric = str(values.name), pd.api.types.is_numeric_dtype(values)
     decimals = None
     if numeric and name in spec.factors:  # A baseline from the data may carry a spreadsheet's dozen decimals.
-        decimals = min(decimals_of(*values), decimals_of(*values[proposed]) + 1)
+        decimals = min(_decimals(values), _decimals(values[proposed]) + 1)
     return Column(name, spec.label(name), spec.unit(name), "number" if numeric else "text", decimals=decimals)
+
+
+def _decimals(settings: Iterable[float]) -> int:
+    """In full, unless that is finer than a lab weighs, as where a spreadsheet computed the settings.
+
+    The largest then gets five digits.
+    """
+    values = [value for value in settings if isfinite(value)]
+    full = decimals_of(*values)
+    return full if full <= FINEST else min(full, max(0, FINEST - floor(log10(max(map(abs, values))))))
+
+
+def recipe_card(spec: Spec, recipe: pd.Series, coverage: float, caption: str) -> Table:
+    """One recipe: its settings, and beside them what it should give."""
+    settings = pd.DataFrame(
+        {
+            "factor": spec.heading(name),
+            "setting": value if isinstance(value := recipe[name], str) else number(value, _decimals([value])),
+        }
+        for name in spec.factors
+    )
+    outcomes = pd.DataFrame(
+        {
+            "property": spec.heading(name),
+            "value": _predicted(recipe, name, name in spec.responses),
+            "aim": _aim(spec, name),
+        }
+        for name in (*spec.responses, *spec.formulas)
+        if name in recipe
+    )
+    columns = [
+        Column("factor", "Factor", kind="text", missing=""),
+        Column("setting", "Setting", kind="text", missing=""),
+    ]
+    if len(outcomes):
+        header = f"Predicted ({percent(coverage)} interval)"
+        columns += [
+            Column("property", "Property", kind="text", missing=""),
+            Column("value", header, kind="text", missing=""),
+            Column("aim", "Aim", kind="text", missing=""),
+        ]
+    frame = pd.concat([settings, outcomes], axis="columns")
+    return Table("recipe", caption, frame, columns, synthetic=spec.synthetic)
+
+
+def _predicted(recipe: pd.Series, name: str, with_interval: bool) -> str:
+    ends = [recipe[end] for end in interval_columns(name)] if with_interval else []
+    text = notation([recipe[name], *ends]).text
+    return text(recipe[name]) + (f" ({text(ends[0])} to {text(ends[1])})" if ends else "")
+
+
+def _aim(spec: Spec, name: str) -> str:
+    goal = (spec.responses.get(name) or spec.formulas[name]).goal
+    words = {None: "", "max": "high", "min": "low"}
+    way = f"near {number(goal, decimals_of(goal))}" if isinstance(goal, float) else words[goal]
+    return ", ".join(filter(None, [way, limits_text(spec, name)]))
 
 
 def _turned(frame: pd.DataFrame, columns: list[Column]) -> tuple[pd.DataFrame, list[Column]]:
@@ -87,7 +145,7 @@ def predicted_table(
         Column("role", "Recipe", kind="text"),
         Column("value", f"Predicted [{percent(coverage)} interval]", interval=("low", "high"), scale="group"),
         Column("change", "Change from the baseline", "%", decimals=1),
-        Column("measured", "Measured in the nearest experiment", scale="group"),
+        Column("measured", "Measured in the nearest run", scale="group"),
     ]
     note = f"Changes divide by the size of the baseline's prediction. {note}".strip()
     caption = "Predicted properties of the recommended recipes"

@@ -33,7 +33,7 @@ def importance_table(
         *(Column(f"model {m}", model_label(m), spanner="Compared models", scale="group") for m in models),
     ]
     sentences = [
-        f"Brackets hold a {percent(LEVEL)} bootstrap interval over groups of rows, for a fixed model. ",
+        f"Brackets hold a {percent(LEVEL)} bootstrap interval over independent runs, for a fixed model. ",
         "Rank agreement is Spearman's correlation with the order of the model in use. "
         if models and len(dataset.spec.factors) >= FEWEST_RANKED
         else "",
@@ -104,7 +104,7 @@ def other_importance_table(
         "fitted to the measurements, which favours factors with many distinct values. Rise in RMSE: mean ± "
         f"SD over {frame.shuffles.max()} shuffles, for the model in use, on "
         f"{count_span(frame.shuffled_rows)} that it was fitted to. It shows what the model relies on, "
-        f"not what predicts new rows.{caution(dataset, result, names)} {cut_short(dataset, top)}"
+        f"not what predicts new runs.{caution(dataset, result, names)} {cut_short(dataset, top)}"
     )
     caption = "Random-forest and permutation importance"
     frame = frame.assign(forest=100 * frame.forest)
@@ -147,7 +147,7 @@ def provenance(how: pd.DataFrame) -> str:
     """Which rows and background these `explained_models` rest on, and which of them are sampled."""
     own, rest = how[how.in_use], how[~how.in_use]
     rows = count_span(own.rows)
-    rows += f" in {count_span(own.groups, 'group')}" if (own.groups < own.rows).any() else ""
+    rows += f" in {count_span(own.groups, 'independent set')}" if (own.groups < own.rows).any() else ""
     rows += f", drawn from {count_span(own.available)}" if (own.rows < own.available).any() else ""
     rows += f" (other models: {count_span(rest.rows)})" if set(rest.rows) - set(own.rows) else ""
     sampled = listed(how.label[~how.exact].unique())
@@ -178,6 +178,6 @@ def cut_short(dataset: Dataset, top: int) -> str:
     return f"The first {top} of {count} factors are shown. " if count > top else ""
 
 
-def count_span(counts: pd.Series, noun: str = "row") -> str:
-    """103 rows, or 90 to 103 rows."""
+def count_span(counts: pd.Series, noun: str = "run") -> str:
+    """103 runs, or 90 to 103 runs."""
     return ("" if counts.nunique() == 1 else f"{counts.min():,} to ") + counted(counts.max(), noun)

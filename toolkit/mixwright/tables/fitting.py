@@ -29,7 +29,11 @@ class TablePart:
     @property
     def long(self) -> bool:
         """Whether it is better broken across pages than moved whole to the next."""
-        return sum(map(self._lines, self.layout.rows)) > ROWS_KEPT_TOGETHER
+        return self.lines > ROWS_KEPT_TOGETHER
+
+    @property
+    def lines(self) -> float:
+        return sum(map(self._lines, self.layout.rows))
 
     def _lines(self, row: str | tuple) -> float:
         if isinstance(row, str):

@@ -98,7 +98,7 @@ def checklists(
     earlier = {fact: f"See REFORMS {item}." for item, _, fact in reversed(REFORMS) if fact in facts}
     dome = _table("dome", "DOME", DOME, facts | earlier, "Walsh et al., arXiv:2006.16189")
     text = " answer two reporting checklists from this run. Only the authors can answer what is marked open."
-    heading = Heading("Appendix: reporting checklists", 1)
+    heading = Heading("Reporting checklists", 1)
     return [heading, paragraph(Ref(reforms), " and ", Ref(dome), text), reforms, dome]
 
 
@@ -142,7 +142,12 @@ def _data_facts(dataset: Dataset, result: Comparison, info: dict[str, Any]) -> d
             else "Nothing was imputed."
         ),
         "exclusions": (
-            f"{counted(left_out, 'row')} lacked a value that some response needed. No outlier was removed."
+            f"{counted(left_out, 'run')} lacked a value that some response needed. No outlier was removed."
+            + (
+                f" {counted(dataset.unselected, 'run')} did not meet the study's conditions."
+                if dataset.unselected
+                else ""
+            )
         ),
         "corrupt": "A cell that is neither a number nor a declared gap stops the run; none did.",
         "features": (
@@ -171,7 +176,8 @@ def _model_facts(dataset: Dataset, result: Comparison) -> dict[str, str]:
 
     return {
         "encoding": (
-            "Categories became 0/1 columns; numbers were scaled on training rows, as the methods state."
+            ("Categories became 0/1 columns. " if dataset.schema.levels else "")
+            + f"Numbers were scaled on training runs.{methods.preparing(dataset, result)}"
         ),
         "models": f"{listed(names)}; the methods give their options.",
         "range": "They range from simple to flexible, and the data decide among them.",
@@ -180,7 +186,7 @@ def _model_facts(dataset: Dataset, result: Comparison) -> dict[str, str]:
         "tuning": methods.tuning(result),
         "baselines": "The mean and a quadratic response surface, on the same splits. "
         + failing("beats_mean", "Every response has a usable model.", "There is no usable model of"),
-        "apart": methods.scaling(settings) + ("" if settings.nested else " Tuning saw all rows."),
+        "apart": methods.scaling(result) + ("" if settings.nested else " Tuning saw all runs."),
         "grouping": methods.grouping(dataset, result),
         "leaks": failing(
             "leaking_factor", "No single factor gives a response away.", "A factor may give away"
@@ -189,14 +195,14 @@ def _model_facts(dataset: Dataset, result: Comparison) -> dict[str, str]:
         "metrics": "R², RMSE, MAE, MAPE, bias and percentile errors. Selection is by squared error.",
         "uncertainty": (
             f"{'The SD of each score over folds, and p' if len(result.splits) > 1 else 'P'}rediction "
-            " intervals."
+            "intervals."
         ),
-        "tests": methods.testing(result),
+        "tests": f"{methods.testing(result)} Holm's adjustment was applied.",
         "parameters": failing(
             "parameter_count",
-            "No model in use has a fixed count above the number of rows.",
-            "There are more than rows for",
+            "No model in use has a fixed count above the number of runs.",
+            "There are more than runs for",
         ),
-        "fitting": f"R² on the training rows and on test rows: {'; '.join(fits)}.",
+        "fitting": f"R² on training runs and on test runs: {'; '.join(fits)}.",
         "regularisation": "Each model's own, with the options that the methods state.",
     }

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ...figures.style import COLOURS, GREY, MARKERS, Plot, axis_label, panels
+from ...figures.style import COLOURS, GREY, MARKERS, Plot, axis_label, legend_below, panels
 from ...models import label
 from ...study.spec import Spec
 from ...text import number
@@ -26,7 +26,7 @@ def predicted_against_measured(spec: Spec, result: Comparison, model: str | None
         (spec.heading(response), spec.unit(response), rows[["measured", "predicted"]], scores[response])
         for response, rows in _first_repeat(result, model).groupby("response", sort=False)
     ]
-    caption = f"Predicted against measured values ({label(model)}), for rows that the model was not fitted to"
+    caption = f"Predicted against measured values ({label(model)}), for runs that the model had not seen"
     return Plot("predicted-measured", f"{caption}. The line marks equality.", partial(draw_parity, views))
 
 
@@ -38,9 +38,7 @@ def models_against_measured(spec: Spec, result: Comparison, response: str, model
         for model in models
     }
     views = [(label(m), spec.unit(response), rows[m][["measured", "predicted"]], scores[m]) for m in models]
-    caption = (
-        f"{spec.label(response)}: predicted against measured, for rows that the models were not fitted to."
-    )
+    caption = f"{spec.label(response)}: predicted against measured, for runs that the models had not seen."
     return Plot("models-measured", caption, partial(draw_parity, views))
 
 
@@ -146,5 +144,5 @@ def _draw_tuning(views: Mapping[str, pd.DataFrame]) -> Figure:
             axis.errorbar(each["r2"], heights, xerr=each["r2_sd"].fillna(0), label=method, **style)
         axis.set(title=axis_label(title, 36), xlabel="R²", ylim=(len(models) - 0.5, -0.5))
         axis.set_yticks(range(len(models)), models)
-    figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    legend_below(figure, axes[0])
     return figure

@@ -1,5 +1,7 @@
 """Tables of model scores, tests, tuning and checks."""
 
+from itertools import permutations
+
 import pandas as pd
 
 from ...models import label
@@ -9,7 +11,7 @@ from ...tables.table import Table
 from ...text import number, p_value, percent
 from . import Comparison
 from .checks import CHECKS
-from .methods import TUNING, protocol_note, sample_note
+from .methods import TUNING, leaves_one_out, protocol_note, sample_note
 
 MODEL = Column("model", "Model", kind="text")
 
@@ -24,12 +26,17 @@ def _error(key: str, header: str, spread: bool = True, spanner: str = "") -> Col
     )
 
 
+def _has_spread(result: Comparison) -> bool:
+    """A fold of one setting has no score of its own to speak of."""
+    return len(result.splits) > 1 and not leaves_one_out(result)
+
+
 def _spread_note(result: Comparison) -> str:
-    return " After ± is the SD over single folds." if len(result.splits) > 1 else ""
+    return " After ± is the SD over single folds." if _has_spread(result) else ""
 
 
 def scores_table(spec: Spec, result: Comparison) -> Table:
-    metrics, spread = result.metrics, len(result.splits) > 1
+    metrics, spread = result.metrics, _has_spread(result)
     alike = {(row.response, row.model) for row in like_the_best(result).itertuples()}
     frame = _named(metrics, spec)
     frame["model"] += [
@@ -52,30 +59,42 @@ def scores_table(spec: Spec, result: Comparison) -> Table:
         f"{sample_note(spec, metrics)} {protocol_note(result)}{_spread_note(result)} The best value is in "
         "bold."
     )
-    note += " † Cannot be told apart from the lowest RMSE (Holm-adjusted p ≥ 0.05)." if alike else ""
+    note += (
+        " † Usable, and not significantly worse than the best single model (Holm p ≥ 0.05)." if alike else ""
+    )
     if "r2_modelled" in (column.key for column in columns):
         note += " R² as modelled is on the log or logit scale where one is used, and net of any blocks."
     note += " Bias is predicted − measured. MAPE divides by the measured value"
     note += ", and is undefined where one is zero." if metrics["mape"].isna().any() else "."
     return Table(
-        "scores", "Accuracy of each model on rows it was not fitted to", frame, columns, note, "response"
+        "scores", "Accuracy of each model on runs that it had not seen", frame, columns, note, "response"
     )
+
+
+def lowest_rmse(metrics: pd.DataFrame) -> pd.DataFrame:
+    """The row of each response's best single model."""
+    singles = metrics[metrics["model"] != "auto"]
+    return singles.loc[singles.groupby("response", sort=False)["rmse"].idxmin()]
 
 
 def against_the_best(result: Comparison) -> pd.DataFrame:
-    """The pairwise tests that involve each response's lowest RMSE: response, best, model and the test."""
-    best = result.metrics.loc[result.metrics.groupby("response", sort=False)["rmse"].idxmin()]
-    pairs = result.pairwise.merge(best[["response", "model"]].rename(columns={"model": "best"}))
-    ahead = pairs[pairs["first"] == pairs["best"]].assign(
-        model=lambda f: f["second"], difference=lambda f: -f["difference"]
+    """Each other single model's scores, with its test against the `best` and its RMSE's `difference`."""
+    best = lowest_rmse(result.metrics)[["response", "model", "rmse"]]
+    tests = result.pairwise.drop(columns="difference")
+    both_ways = pd.concat(
+        [
+            tests.rename(columns={one: "model", other: "best"})
+            for one, other in permutations(["first", "second"])
+        ]
     )
-    behind = pairs[pairs["second"] == pairs["best"]].assign(model=lambda f: f["first"])
-    return pd.concat([ahead, behind]).sort_index()
+    pairs = result.metrics.merge(best.set_axis(["response", "best", "lowest"], axis=1)).merge(both_ways)
+    return pairs[pairs["model"] != "auto"].assign(difference=lambda f: f["rmse"] - f["lowest"])
 
 
 def like_the_best(result: Comparison) -> pd.DataFrame:
+    """A wild model passes the test only because its errors vary so much, so it must be usable too."""
     pairs = against_the_best(result)
-    return pairs[~(pairs["p_holm"] < 0.05)]
+    return pairs[(pairs["p_holm"] >= 0.05) & pairs["skilful"]]
 
 
 def pairwise_table(spec: Spec, result: Comparison) -> Table:
@@ -93,9 +112,10 @@ def pairwise_table(spec: Spec, result: Comparison) -> Table:
     test = (
         f"Corrected resampled t-test on the RMSEs of {len(result.splits)} splits"
         if len(result.splits) > 1
-        else "Paired t-test on the squared errors of the test groups"
+        else "Paired t-test on the squared errors of the test runs"
     )
     note = f"{sample_note(spec, result.metrics)} {test}; Holm's adjustment is over all pairs of a response."
+    note += " A model whose error varies widely can be far worse without the test showing it."
     return Table(
         "model-tests", "Each model against the one with the lowest RMSE", frame, columns, note, "response"
     )
@@ -103,7 +123,7 @@ def pairwise_table(spec: Spec, result: Comparison) -> Table:
 
 def errors_table(spec: Spec, result: Comparison) -> Table:
     frame = _named(result.metrics, spec).assign(coverage=lambda f: 100 * f["coverage"])
-    spread, interval = len(result.splits) > 1, f"{percent(result.settings.coverage)} interval"
+    spread, interval = _has_spread(result), f"{percent(result.settings.coverage)} interval"
     percentiles = {"p50": "P50", "p90": "P90", "p95": "P95", "max": "Max"}
     columns = [
         MODEL,
@@ -113,15 +133,15 @@ def errors_table(spec: Spec, result: Comparison) -> Table:
     ]
     note = (
         f"{sample_note(spec, result.metrics)} {protocol_note(result)}{_spread_note(result)} Percentiles "
-        "interpolate linearly. The half-width is the median over the test rows. Held is the share "
-        "of test rows inside intervals that were calibrated without them."
+        "interpolate linearly. The half-width is the median over the test runs. Held is the share "
+        "of test runs inside intervals that were calibrated without them."
     )
     return Table("errors", "Percentile errors and prediction intervals", frame, columns, note, "response")
 
 
 def tuning_table(spec: Spec, result: Comparison) -> Table:
     frame = _named(result.tuning, spec).assign(tuning=lambda f: f["tuning"].map(TUNING))
-    spread = len(result.splits) > 1
+    spread = _has_spread(result)
     columns = [
         MODEL,
         Column("tuning", "Tuning", kind="text"),
@@ -141,7 +161,7 @@ def tuned_table(spec: Spec, result: Comparison) -> Table:
     tuned = result.tuned
     text = [f"{row.option} = {number(row.value)}{' ‡' if row.at_edge else ''}" for row in tuned.itertuples()]
     joined = tuned.assign(options=text).groupby(["response", "model"], sort=False)["options"].agg("; ".join)
-    note = "Chosen on all rows, for the final models."
+    note = "Chosen on all runs, for the final models."
     note += "" if not tuned["at_edge"].any() else " ‡ At the edge of the range that was searched."
     columns = [MODEL, Column("options", "Options", kind="text")]
     return Table("tuned", "Tuned options", _named(joined.reset_index(), spec), columns, note, "response")
@@ -157,7 +177,8 @@ def checks_table(spec: Spec, result: Comparison) -> Table:
     columns = [Column(f"r{k}", spec.label(response), kind="text") for k, response in enumerate(responses)]
     note = (
         f"{sample_note(spec, result.metrics)} For the model in use. A dash marks a check that does not "
-        "apply. A p below 0.01 fails; checks.csv lists the other limits."
+        "apply, and only numeric factors are checked for giving a response away. "
+        "A p below 0.01 fails; checks.csv lists the other limits."
     )
     return Table("checks", "Checks of trust", frame, [Column("check", "Check", kind="text"), *columns], note)
 
@@ -186,7 +207,7 @@ def left_out_table(spec: Spec, left_out: pd.DataFrame) -> Table:
     frame["response"] = frame["response"].map(spec.label)
     return Table(
         "left-out",
-        "Rows that lack a value, and so were not scored",
+        "Runs that lack a value, and so were not scored",
         frame,
         columns,
         "All are listed in left_out.csv.",

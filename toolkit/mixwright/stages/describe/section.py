@@ -1,14 +1,17 @@
 """The report's account of the data, before any model is compared."""
 
+import numpy as np
 import pandas as pd
 
 from ...figures import description as figures
+from ...report import references
 from ...report.document import Block, Heading, Inline, Ref, Section, paragraph
+from ...report.references import cited
 from ...stats.ties import HIGH_INFLATION
 from ...study.dataset import Dataset
 from ...study.spec import Spec
 from ...tables import description as tables
-from ...text import counted, decimals_of, listed, number, percent
+from ...text import counted, decimals_of, listed, number, percent, with_unit
 from ..base import size_of
 from . import Description
 
@@ -30,16 +33,9 @@ def section(dataset: Dataset, result: Description) -> Section:
         *_replicates(spec, result),
         *_surfaces(spec, result),
     ]
-    return Section("The data", _findings(spec, result), body, _methods(dataset, result), main=["summary"])
-
-
-def _findings(spec: Spec, result: Description) -> list[Block]:
-    sentences = [
-        _linked_responses(spec, result.correlations),
-        _entangled_factors(spec, result),
-        _saturated(spec, result),
-    ]
-    return [paragraph(" ".join(filter(None, sentences)))] if any(sentences) else []
+    sentences = " ".join(filter(None, [_entangled_factors(spec, result), _saturated(spec, result)]))
+    findings = [paragraph(sentences)] if sentences else []
+    return Section("The data", findings, body, [], main=["summary"], details=_methods(dataset, result))
 
 
 def _linked_responses(spec: Spec, pairs: pd.DataFrame) -> str:
@@ -58,12 +54,15 @@ def _entangled_factors(spec: Spec, result: Description) -> str:
         "change alone."
         for parts, total in result.totals
     ]
-    sentences += [
-        f"{listed(map(spec.label, names))} were not varied independently, so these data cannot separate "
-        "their effects."
-        for names in result.inseparable
-        if names not in (parts for parts, _ in result.totals)
-    ]
+    sets = [names for names in result.inseparable if names not in (parts for parts, _ in result.totals)]
+    named = [listed(map(spec.label, names)) for names in sets]
+    if named:
+        first = "The factors" if len(sets[0]) == len(spec.factors) > 3 else named[0]
+        others = "".join(f", nor were {names}" for names in named[1:])
+        sentences.append(
+            f"{first} were not varied independently{others}, so these data cannot fully separate "
+            "their effects."
+        )
     return " ".join(sentences)
 
 
@@ -71,15 +70,21 @@ def _saturated(spec: Spec, result: Description) -> str:
     names = result.surfaces["response"][result.surfaces["terms"] == result.surfaces["n"]]
     if names.empty:
         return ""
-    tested = result.coefficients[result.coefficients["response"].isin(names)]["p"].notna().any()
+    effects = result.coefficients[result.coefficients["response"].isin(names)].query("kind != 'intercept'")
+    large = "; ".join(
+        listed(tables.term_name(row, spec.label) for row in own.itertuples())
+        + f" for {spec.label(str(name))}"
+        for name, own in effects[effects["p"] < LEVEL].groupby("response", sort=False)
+    )
+    verdict = f"these stand out: {large}" if large else "none stands out"
     how = (
-        "Its p-values take the smaller effects for noise (Lenth's method)"
-        if tested
-        else "No effect can be tested"
+        f"If the smaller effects are taken for noise, {verdict}."
+        if effects["p"].notna().any()
+        else "No effect can be tested."
     )
     return (
         f"The design is saturated for {listed(map(spec.label, names))}: it has as many terms as runs, so it "
-        f"gives each effect and no estimate of the error. {how}; repeating a few runs would give a true test."
+        f"gives each effect and no estimate of the error. {how} Repeating a few runs would give a true test."
     )
 
 
@@ -90,14 +95,24 @@ def _summary(dataset: Dataset, result: Description) -> list[Block]:
     blocks: list[Block] = [table]
     if 0 < len(result.levels) <= MOST_LEVELS:
         levels = tables.levels_table(result.levels, spec.label)
-        parts += [", and ", Ref(levels), " counts the rows at each level"]
+        parts += [", and ", Ref(levels), " counts the runs at each level"]
         blocks.append(levels)
     responses = dataset.frame[list(spec.responses)]
     if 2 <= responses.shape[1] <= MOST_SCATTERED:
         plot = figures.scatter_matrix(responses, result.correlations, spec.heading)
     else:
         plot = figures.histograms(responses, spec.heading)
-    return [paragraph(*parts, ". ", Ref(plot), " shows the measured values."), *blocks, plot]
+    said = filter(None, [_scatter(spec, result.replicates), _linked_responses(spec, result.correlations)])
+    parts += [". ", Ref(plot), " ".join([" shows the measured values.", *said])]
+    return [paragraph(*parts), *blocks, plot]
+
+
+def _scatter(spec: Spec, replicates: pd.DataFrame) -> str:
+    sizes = listed(
+        f"{with_unit(number(row.sd), spec.unit(row.response))} in {spec.label(row.response)}"
+        for row in replicates.itertuples()
+    )
+    return f"Replicates scatter with an SD of {sizes}." if sizes else ""
 
 
 def _correlations(spec: Spec, result: Description) -> list[Block]:
@@ -121,10 +136,10 @@ def _correlations(spec: Spec, result: Description) -> list[Block]:
 
 
 def _components(spec: Spec, result: Description) -> list[Block]:
-    """Two responses have nothing to add to their correlation, so the factors' components stand in."""
+    """Two responses have nothing to add to their correlation, so the factors' stand in, if they correlate."""
     if len(result.pca) >= 3:
         of, components, loadings, n = "responses", result.pca, result.loadings, result.pca_rows
-    elif len(result.factor_pca) >= 3:
+    elif len(result.factor_pca) >= 3 and not np.allclose(result.factor_pca["eigenvalue"], 1):
         of, components, loadings, n = (
             "factors",
             result.factor_pca,
@@ -155,7 +170,7 @@ def _replicates(spec: Spec, result: Description) -> list[Block]:
     if result.replicates.empty:
         return []
     table = tables.replicates_table(result.replicates, spec.heading)
-    text = " gives the scatter between rows with the same settings. No model can be expected to err by less."
+    text = " gives the scatter between runs at the same settings. No model can be expected to err by less."
     return [Heading("Replicates"), paragraph(Ref(table), text), table]
 
 
@@ -165,7 +180,7 @@ def _surfaces(spec: Spec, result: Description) -> list[Block]:
         return [heading, paragraph(remarks)]
     fits = tables.surfaces_table(result.surfaces, spec.heading)
     anova = tables.anova_table(result.anova, result.surfaces, spec.label)
-    parts: list[Inline] = [Ref(fits), " lists the polynomials fitted to all rows, and ", Ref(anova)]
+    parts: list[Inline] = [Ref(fits), " lists the polynomials fitted to all runs, and ", Ref(anova)]
     blocks: list[Block] = [fits, anova]
     parts.append(" tests their parts. ")
     if len(result.coefficients) <= MOST_COEFFICIENTS:
@@ -182,10 +197,10 @@ def _surface_remarks(spec: Spec, result: Description) -> list[str]:
     model, lack = (result.anova[result.anova["source"] == source] for source in ("model", "lack of fit"))
     smaller = fits.loc[fits["form"] != "quadratic", "response"]
     remarks = {
-        "No surface was fitted to {}: the rows are too few, or the values do not vary.": [
+        "No surface was fitted to {}: the runs are too few, or the values do not vary.": [
             name for name in spec.responses if name not in result.implied
         ],
-        "For {}, rows or levels are too few for a full quadratic, so the surface is smaller.": smaller,
+        "For {}, runs or levels are too few for a full quadratic, so the surface is smaller.": smaller,
         "The surfaces leave out {}, which the other factors determine.": dict.fromkeys(
             name for names in result.implied.values() for name in names
         ),
@@ -206,17 +221,37 @@ def _surface_remarks(spec: Spec, result: Description) -> list[str]:
 
 
 def _methods(dataset: Dataset, result: Description) -> list[Block]:
-    text = (
-        "Standard deviations are sample values, and quartiles are interpolated linearly. Pearson, Spearman "
-        "and Kendall (τ-b) correlations use the rows that have both values, with two-sided p-values, Holm's "
-        "adjustment within each method, and 95% intervals from Fisher's z. Principal components are those of "
-        "the correlation matrix of the complete rows. Response surfaces were fitted by least squares "
-        "(statsmodels), with numeric factors coded from −1 to 1 and categories as effects that sum to zero."
-    )
-    if (result.surfaces["groups"] < result.surfaces["n"]).any():
-        text += (
-            " Rows of one group were not taken as independent: correlations were tested on Dutilleul's "
-            "effective number of rows, and the surfaces against an error with a shared part for each group "
-            "(Henderson's estimate, with Satterthwaite's degrees of freedom)."
+    parts: list[Inline] = ["Standard deviations are sample values, and quartiles are interpolated linearly."]
+    if result.correlations["r"].notna().any():
+        parts += [
+            " Pearson, Spearman and Kendall (τ-b) correlations use the runs that have both values, with "
+            "95% intervals from Fisher's z, and two-sided p-values adjusted within each method (",
+            references.HOLM,
+            ").",
+        ]
+    if len(result.surfaces):
+        coded = ["numeric factors coded from −1 to 1"] if dataset.schema.numeric.any() else []
+        coded += ["categories as effects that sum to zero"] if dataset.schema.levels else []
+        parts += cited(
+            f" Response surfaces were fitted by least squares, with {listed(coded)}",
+            references.RESPONSE_SURFACE,
         )
-    return [paragraph(text)]
+        parts.append(".")
+    saturated = result.surfaces["response"][result.surfaces["terms"] == result.surfaces["n"]]
+    if result.coefficients.loc[result.coefficients["response"].isin(saturated), "p"].notna().any():
+        parts += [
+            " A saturated design's effects were tested against the smaller ones (",
+            references.LENTH,
+            ").",
+        ]
+    if (result.surfaces["groups"] < result.surfaces["n"]).any():
+        parts += [
+            " Related runs were not taken as independent: correlations were tested on an effective number of "
+            "runs (",
+            references.DUTILLEUL,
+            "), and the surfaces against an error with a shared part for each set, by Henderson's estimate "
+            "and with approximate degrees of freedom (",
+            references.SATTERTHWAITE,
+            ").",
+        ]
+    return [paragraph(*parts)]

@@ -5,16 +5,22 @@ from collections.abc import Iterator, Mapping
 import pandas as pd
 
 from ...figures import fronts, recipes
+from ...figures.overview import Digest
 from ...frames import interval_columns
-from ...report.document import Block, Heading, Paragraph, Ref, Section, Strong, paragraph
+from ...report.document import Block, Inline, Paragraph, Ref, Section, Strong, paragraph
+from ...report.references import NSGA_II, PYMOO, cited
 from ...search.tradeoffs import RUNNER_UP, chosen_rows
 from ...study.dataset import Dataset
 from ...study.spec import Goal, Spec
 from ...tables import designs
 from ...tables.table import Table
-from ...text import counted, decimals_of, listed, notation, number, percent, with_unit
+from ...text import counted, decimals_of, listed, number, percent
 from . import Designs, DesignSettings
 from .confirmation import lab_sheet
+
+SAME_FRONT = (
+    0.05  # The mean gap between two fronts, in shares of the goals' ranges, that a figure hardly shows.
+)
 
 
 def section(dataset: Dataset, result: Designs) -> Section:
@@ -22,47 +28,44 @@ def section(dataset: Dataset, result: Designs) -> Section:
     shown = pd.concat([chosen_rows(result.designs), result.design_baseline], ignore_index=True)
     doubt = " ".join(_doubts(spec, result))
     settings = designs.recipes_table(spec, shown, list(spec.factors), doubt)
-    body = [*_recipes(dataset, result, shown, settings, doubt), *_front(spec, result), *_search(spec, result)]
-    findings: list[Block] = [Heading("What to make next"), *_findings(spec, result, settings)]
+    account, *search = _search(spec, result)
+    body = [*_recipes(dataset, result, shown, settings, doubt), *_front(spec, result), *search]
+    best = result.designs.iloc[0]
     return Section(
-        "Recipes", findings, body, methods(dataset, result), sheets={"confirm": lab_sheet(dataset, result)}
+        "Recipes",
+        list(_findings(spec, result)),
+        body,
+        [_methods(spec, result)],
+        sheets={"confirm": lab_sheet(dataset, result)},
+        main=["recipes", "recipe-predictions", "front-tradeoffs"],
+        details=[
+            paragraph(" ".join([*_space(spec, result), *_algorithm(result), *_thinning(spec, result)])),
+            account,
+        ],
+        digests={
+            name: Digest(recipe=tuple(best[[name, *interval_columns(name)]]))
+            for name in spec.responses
+            if name in best
+        },
     )
 
 
-def _findings(spec: Spec, result: Designs, table: Table) -> Iterator[Paragraph]:
-    best = result.designs.iloc[0]
-    which = "the best recipe found" if len(_front_of(result)) == 1 else "the most balanced recipe"
-    settings = [_setting(spec, name, best[name]) for name in spec.factors]
-    outcomes = [_outcome(spec, name, best) for name in (*spec.responses, *spec.formulas) if name in best]
-    intervals = f", with {percent(result.coverage)} intervals," if _responses(spec, best) else ""
-    expected = f" The predictions{intervals} are {listed(outcomes)}." if outcomes else ""
+def _findings(spec: Spec, result: Designs) -> Iterator[Block]:
+    which = "best" if len(_front_of(result)) == 1 else "most balanced"
+    table = designs.recipe_card(spec, result.designs.iloc[0], result.coverage, f"The {which} recipe found")
     yield paragraph(
-        f"For {aims(spec, result.goals)}, {which} has {listed(settings)} (",
+        Strong("What to make next."),
+        f" For {aims(spec, result.goals)}, the {which} recipe found is as follows (",
         Ref(table),
-        f").{expected}{_chance(spec, result)}",
+        f").{_chance(spec, result)}",
     )
     for doubt in _doubts(spec, result):
         yield paragraph(Strong("Caution."), f" {doubt}")
-
-
-def _responses(spec: Spec, recipe: pd.Series) -> list[str]:
-    return [name for name in spec.responses if name in recipe]
+    yield table
 
 
 def _front_of(result: Designs) -> pd.DataFrame:
     return result.designs[~result.designs["role"].str.startswith(RUNNER_UP)]
-
-
-def _setting(spec: Spec, name: str, value: str | float) -> str:
-    text = value if isinstance(value, str) else number(value, decimals_of(value))
-    return f"{spec.label(name)} = {with_unit(text, spec.unit(name))}"
-
-
-def _outcome(spec: Spec, name: str, recipe: pd.Series) -> str:
-    ends = [recipe[end] for end in interval_columns(name)] if name in spec.responses else []
-    text = notation([recipe[name], *ends]).text
-    interval = f" ({text(ends[0])} to {text(ends[1])})" if ends else ""
-    return f"{spec.label(name)} = {with_unit(text(recipe[name]), spec.unit(name))}{interval}"
 
 
 def _chance(spec: Spec, result: Designs) -> str:
@@ -102,7 +105,7 @@ def _recipes(
     baseline = (
         "the study's baseline"
         if DesignSettings.of(spec).baseline
-        else "a baseline, the most typical real experiment"
+        else "a baseline, the most typical real run"
     )
     yield paragraph(
         Ref(settings),
@@ -113,12 +116,10 @@ def _recipes(
         table = designs.predicted_table(
             spec, shown, result.design_changes, dataset.frame, result.coverage, doubt
         )
-        plot = recipes.baseline_plot(spec, shown)
-        yield from (
-            paragraph(Ref(table), " and ", Ref(plot), " show what each should give.", _records(spec, result)),
-            table,
-            plot,
-        )
+        yield from (paragraph(Ref(table), " says what each should give.", _records(spec, result)), table)
+        if spec.effort == "thorough":
+            plot = recipes.baseline_plot(spec, shown)
+            yield from (paragraph(Ref(plot), " sets them against the baseline."), plot)
 
 
 def _records(spec: Spec, result: Designs) -> str:
@@ -139,8 +140,8 @@ def _front(spec: Spec, result: Designs) -> Iterator[Block]:
     pairs = fronts.tradeoffs_plot(spec, front, goals, result.design_tradeoffs if len(goals) > 2 else None)
     yield paragraph(
         Ref(pairs),
-        f" shows {len(front):,} recipes of the Pareto front, along which "
-        "no goal improves unless another gets worse.",
+        f" shows the trade between the goals: among these {len(front):,} recipes (the Pareto front), no goal "
+        "improves unless another gets worse.",
         _conflict(spec, result),
     )
     yield pairs
@@ -176,12 +177,11 @@ def _conflict(spec: Spec, result: Designs) -> str:
 
 def _search(spec: Spec, result: Designs) -> Iterator[Block]:
     totals = result.design_counts.sum(numeric_only=True)
-    text = f"Of {counted(totals['evaluated'], 'recipe')} evaluated, the front had {totals['pooled']:,}"
-    text += (
-        f", and {totals['screened']:,} of those passed the screen."
-        if DesignSettings.of(spec).limits == "screen"
-        else "."
-    )
+    text = f"The search evaluated {counted(totals['evaluated'], 'recipe')}."
+    if len(result.goals) > 1:
+        text += f" Of those, {totals['pooled']:,} were on the front."
+    if DesignSettings.of(spec).limits == "screen":
+        text += f" The limits then left {totals['screened']:,}."
     if result.spacing is not None:
         volume, spacing = number(result.hypervolume, 3), number(result.spacing, 3)
         text += f" On its own scale the front has a hypervolume of {volume} and a spacing of {spacing}."
@@ -189,10 +189,14 @@ def _search(spec: Spec, result: Designs) -> Iterator[Block]:
     if len(result.design_counts) > 1:
         counts = designs.counts_table(result.design_counts)
         yield from (paragraph(Ref(counts), " counts the recipes by scenario."), counts)
-    if result.design_convergence["generation"].max() > 1:
+    if result.design_convergence["generation"].max() > 1 and (result.unsettled or spec.effort == "thorough"):
         plot = fronts.convergence_plot(result.design_convergence)
         unsettled = result.unsettled
-        more = f" {counted(unsettled, 'run')} reached the limit while still improving." if unsettled else ""
+        more = (
+            f" {counted(unsettled, 'search', 'searches')} reached the limit while still improving."
+            if unsettled
+            else ""
+        )
         yield from (paragraph(Ref(plot), f" shows how the search converged.{more}"), plot)
 
 
@@ -204,17 +208,21 @@ def _between_seeds(result: Designs) -> str:
         return f" {empty} of {len(seeds)} seeds found no allowed recipe, so the limits are hard to meet."
     shift = f"by up to {percent(seeds['balanced_shift'].max())} of a factor's searched range."
     if len(_front_of(result)) == 1:
-        return f" Between {len(seeds)} seeds, the best recipe moved {shift}"
-    distance = percent(seeds["front_distance"].max())
-    return (
-        f" The fronts of {len(seeds)} seeds each lay within {distance} of the goals' ranges from the pooled "
-        f"one, on average over its points. Their balanced recipes differed from its own {shift}"
-    )
+        return f" Between {len(seeds)} searches from different starts, the best recipe moved {shift}"
+    alike = "nearly the same front" if seeds["front_distance"].max() < SAME_FRONT else "different fronts"
+    return f" The {len(seeds)} searches found {alike}, and their balanced recipes differed {shift}"
 
 
-def methods(dataset: Dataset, result: Designs) -> list[Block]:
-    parts = (_problem(dataset.spec, result), _algorithm(result), _afterwards(dataset.spec, result))
-    return [paragraph(" ".join(sentences)) for sentences in parts]
+def _methods(spec: Spec, result: Designs) -> Paragraph:
+    aim = f" The search aimed for {aims(spec, result.goals)}"
+    how: list[Inline] = [aim, ", and evaluated every possible recipe. "]
+    if not result.plan.exhaustive:
+        how = [
+            *cited(f"{aim}, by the genetic algorithm NSGA-II", NSGA_II),
+            *cited(" with pymoo's operators", PYMOO),
+            ". ",
+        ]
+    return paragraph(Strong("Recipes."), *how, " ".join([*_rules(spec, result), *_balance(spec, result)]))
 
 
 def aims(spec: Spec, goals: Mapping[str, Goal]) -> str:
@@ -231,8 +239,7 @@ def _exact(value: float) -> str:
     return number(value, decimals_of(value))
 
 
-def _problem(spec: Spec, result: Designs) -> Iterator[str]:
-    yield f"The search aimed for {aims(spec, result.goals)}."
+def _space(spec: Spec, result: Designs) -> Iterator[str]:
     bounds = [
         f"{spec.heading(row['factor'])} {_choices(row)}" for row in result.design_space.to_dict("records")
     ]
@@ -242,13 +249,16 @@ def _problem(spec: Spec, result: Designs) -> Iterator[str]:
         if factor.kind == "category" and factor.fixed is not None
     ]
     if bounds:
-        yield f"It covered {listed(bounds)}. Recipes were rounded before they were evaluated."
+        yield f"The search covered {listed(bounds)}. Recipes were rounded before they were evaluated."
+
+
+def _rules(spec: Spec, result: Designs) -> Iterator[str]:
     if spec.formulas:
         yield f"It used {listed(f'{name} = {each.formula}' for name, each in spec.formulas.items())}."
     if spec.constraints:
         yield f"Every recipe meets {listed(spec.constraints)}."
     if result.equalities:
-        yield f"Like the rows of the data, every recipe keeps {listed(result.equalities)}."
+        yield f"Like the runs, every recipe keeps {listed(result.equalities)}."
     if limits := _limits(spec):
         when = (
             "screened the finished front"
@@ -259,13 +269,10 @@ def _problem(spec: Spec, result: Designs) -> Iterator[str]:
     if DesignSettings.of(spec).region == "box":
         yield "The whole box was searched, however far from the studied combinations."
     else:
-        yield (
-            "Recipes had to lie among the studied runs, within the ranges, totals and combinations that "
-            "those cover."
-        )
+        yield ("Recipes had to lie within the ranges, totals and combinations that the runs cover.")
     if result.least_chance:
         yield (
-            "One new batch, with errors like those of the test rows, had to meet all limits on responses "
+            "One new batch, with errors like those of the test runs, had to meet all limits on responses "
             f"with a chance of {percent(result.least_chance)}."
         )
 
@@ -287,35 +294,39 @@ def _limits(spec: Spec) -> list[str]:
 def _algorithm(result: Designs) -> Iterator[str]:
     plan, scenarios = result.plan, len(result.design_counts)
     if plan.exhaustive:
-        yield "The recipes were few enough for every one to be evaluated."
         return
     each = f" in each of {scenarios} combinations of the categories" if scenarios > 1 else ""
     yield (
-        f"NSGA-II (Deb et al., 2002), with pymoo's operators, ran from {counted(len(result.seeds), 'seed')} "
+        f"NSGA-II ran from {counted(len(result.seeds), 'seed')} "
         f"({listed(result.seeds)}){each}. It had a population of {plan.population}, simulated binary "
         f"crossover (probability {plan.crossover:g}, index {plan.crossover_index:g}) and polynomial "
         f"mutation (probability {plan.mutation:.3g} per factor, index {plan.mutation_index:g})."
     )
     if plan.patience:
         yield (
-            f"A run stopped once {counted(plan.patience, 'generation')} had added no more than "
+            f"A search stopped once {counted(plan.patience, 'generation')} had added no more than "
             f"{100 * plan.tolerance:g}% to its hypervolume, or after {plan.generations:,}."
         )
     else:
-        yield f"Each run had {counted(plan.generations, 'generation')}, counting the start."
+        yield f"Each search had {counted(plan.generations, 'generation')}, counting the start."
 
 
-def _afterwards(spec: Spec, result: Designs) -> Iterator[str]:
+def _thinning(spec: Spec, result: Designs) -> Iterator[str]:
     settings = DesignSettings.of(spec)
-    source = "everything evaluated" if settings.keep == "all" else "each run's final population"
-    yield f"The front holds the undominated recipes of {source}."
+    if len(result.goals) > 1:
+        source = "everything evaluated" if settings.keep == "all" else "each search's final population"
+        yield f"The front holds the undominated recipes of {source}."
     if result.design_counts["screened"].sum() > len(result.designs):
         how = "by crowding distance" if settings.thinning == "crowding" else "to an even spread"
-        yield f"It was thinned {how}, keeping the balanced recipe and the extremes."
-    if len(result.goals) > 1:
+        yield f"The recipes were thinned {how}, keeping the balanced one and the extremes."
+
+
+def _balance(spec: Spec, result: Designs) -> Iterator[str]:
+    settings = DesignSettings.of(spec)
+    if len(_front_of(result)) > 1:
         weights = listed(f"{spec.label(name)} {settings.weights.get(name, 1):g}" for name in result.goals)
-        weighted = f", and its square weighted ({weights})" if settings.weights else ""
+        weighted = f", and its squared distance weighted ({weights})" if settings.weights else ""
         yield (
-            "The balanced recipe has the least Euclidean distance to the ideal point, with each goal scaled "
-            f"from its best to its worst value on the front{weighted}."
+            "The balanced recipe is the nearest to the best value of every goal at once, with each goal "
+            f"scaled from its best to its worst value on the front{weighted}."
         )

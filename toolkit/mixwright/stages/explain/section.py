@@ -3,19 +3,23 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from typing import Any
 
 import pandas as pd
 
 from ...figures import explanation as figures
 from ...figures import shap_values
+from ...figures.overview import Digest
 from ...figures.style import Plot
 from ...frames import matching
-from ...report.document import Block, Bullets, Heading, Inline, Paragraph, Ref, Section, Strong, paragraph
+from ...report import references
+from ...report.document import Block, Bullets, Inline, Paragraph, Ref, Section, Strong, paragraph
+from ...report.references import cited
 from ...shap.values import LEVEL, Explanations, ShapValues
 from ...study.dataset import Dataset
 from ...tables import explanation as tables
 from ...tables.explanation import caution, provenance
-from ...text import listed, number, percent
+from ...text import listed, number, percent, with_unit
 from . import ExplainSettings
 
 TITLE = "What drives the responses"
@@ -30,6 +34,7 @@ SHAPES = {
     "dips": "passes through a minimum in",
     "highest": "is highest with",
 }
+VISIBLE_TURN = 0.02  # Of a curve's height: about the width of its line in a figure.
 NOTABLE_INTERACTION = 0.2  # Relative to the top factor's importance.
 
 PANEL_ROWS = 4  # More would not fit a page.
@@ -41,11 +46,16 @@ def section(dataset: Dataset, result: Explanations) -> Section:
     if not result.responses:
         return Section(TITLE, [], [paragraph("No response has a model to explain.")], [])
     shown = [name for name in result.responses if name not in result.unskilful]
-    findings = Bullets([finding(dataset, result, name) for name in result.responses])
     blocks = [*_left_out(dataset, result), *_erratic(dataset, result, shown)]
     blocks += body(Subject(dataset, result, shown)) if shown else []
     return Section(
-        TITLE, [Heading(TITLE), findings], blocks, [paragraph(" ".join(_methods(dataset, result)))]
+        TITLE,
+        [],
+        blocks,
+        [_methods(result, shown)] if shown else [],
+        main=["shap-beeswarm", "partial-dependence"],
+        details=[paragraph(" ".join(_details(dataset, result)))] if shown else [],
+        digests={name: _digest(dataset, result, name) for name in shown},
     )
 
 
@@ -59,22 +69,34 @@ def _erratic(dataset: Dataset, result: Explanations, names: list[str]) -> Iterat
     swings = (f"{dataset.spec.label(name)} ({number(result.how(name).swing, 1)} times)" for name in erratic)
     if erratic:
         yield paragraph(
-            "SHAP values mix the factors of different rows. On such rows, the predictions of the model in "
+            "SHAP values mix the factors of different runs. On such mixes, the predictions of the model in "
             f"use spread far more widely than the measurements for {listed(swings)}, so its own SHAP values "
             "may say little about the data. Without compare.use, a steady model is chosen."
         )
 
 
-def _methods(dataset: Dataset, result: Explanations) -> Iterator[str]:
+def _methods(result: Explanations, names: list[str]) -> Paragraph:
+    tied = result.effects.tied[result.effects.response.isin(names)]
+    parts = cited(" Each factor's part in a prediction is its SHAP value", references.SHAP)
+    parts.append(", for the model fitted to all runs.")
+    if not tied.all():
+        parts += [*cited(" A factor's curve is its partial dependence", references.PARTIAL_DEPENDENCE), "."]
+    if tied.any():
+        text = " Where a factor cannot be set alone, its curve adds up small changes to the nearest runs"
+        parts += [*cited(text, references.LOCAL_EFFECTS), ", with the factors tied to it following."]
+    return paragraph(Strong("Effects."), *parts)
+
+
+def _details(dataset: Dataset, result: Explanations) -> Iterator[str]:
     how, resamples = result.explained_models, ExplainSettings.of(dataset.spec).bootstrap
     yield (
-        "SHAP values are interventional, for models fitted to all rows: a factor that is left out of a "
-        "coalition takes its value from each background row in turn. A category counts as one factor."
+        "SHAP values are interventional: a factor that is left out of a coalition takes its value from each "
+        f"background run in turn.{' A category counts as one factor.' if dataset.schema.levels else ''}"
     )
     yield provenance(how)
     if (how[["rows", "background"]].min(axis=1) < how.available).any():
         yield (
-            f"Each subset of rows is the one, of many random draws (seed {dataset.spec.seed}), whose factor "
+            f"Each subset of runs is the one, of many random draws (seed {dataset.spec.seed}), whose factor "
             "means were nearest the whole table's."
         )
     if not how.exact.all():
@@ -82,35 +104,43 @@ def _methods(dataset: Dataset, result: Explanations) -> Iterator[str]:
     yield (
         "A pair's interaction value is half of its Shapley interaction index, and the main effect is what "
         f"remains of the SHAP value. The {percent(LEVEL)} intervals of importance are percentiles of "
-        f"{resamples:,} bootstrap resamples of whole groups. They cover the choice of "
-        "explained rows, and not the uncertainty of the model."
+        f"{resamples:,} bootstrap resamples of independent runs. They cover the choice of "
+        "explained runs, and not the uncertainty of the model."
     )
 
 
-def finding(dataset: Dataset, result: Explanations, response: str) -> Paragraph:
-    name, how = Strong(dataset.spec.label(response)), result.how(response)
-    if response in result.unskilful or how.erratic:
-        reason = (
-            "its model is erratic between the studied combinations"
-            if how.erratic
-            else "it has no usable model"
-        )
-        return paragraph(name, f": no drivers are named, because {reason}.")
+def _digest(dataset: Dataset, result: Explanations, response: str) -> Digest:
+    """Its main factors, in their order, and the curves of those on which the good models agree."""
+    if result.how(response).erratic:
+        return Digest("No factors are named, because its model is erratic between the studied combinations.")
     drivers = _drivers(result, response)
+    if drivers.empty:
+        return Digest("It depends on no factor in its model.")
+    curves = {}
+    for factor in drivers.factor[drivers.agreed.eq(True)]:
+        points = matching(result.partial_dependence, response=response, factor=factor)
+        if len(points):
+            curves[factor] = points["mean"].set_axis(
+                points["level" if factor in dataset.schema.levels else "value"]
+            )
+    return Digest(_directions(dataset, result, drivers, curves), curves=curves)
+
+
+def finding(dataset: Dataset, result: Explanations, response: str) -> Paragraph:
+    """How much each main factor matters, for a response whose model is usable and steady."""
+    name, drivers = Strong(dataset.spec.label(response)), _drivers(result, response)
     if drivers.empty:
         return paragraph(name, " depends on no factor in its model.")
     names = [_named(dataset, result, response, factor) for factor in drivers.factor]
-    if not drivers.tied.any():
-        shares = [percent(share) for share in drivers.share]
-        shares[0] += " of the total importance"
-        names = [f"{own} ({share})" for own, share in zip(names, shares, strict=True)]
-    sentences = [
-        f" {'changes most along' if drivers.tied.any() else 'depends most on'} {listed(names)}.",
-        _directions(dataset, drivers),
-        _interaction(dataset, result, response),
-        "" if drivers.tied.any() else _dissent(result, response, drivers.factor.iloc[0]),
-    ]
-    return paragraph(name, "".join(sentences))
+    if drivers.tied.any():
+        return paragraph(
+            name, f" changes most along {listed(names)}.{_interaction(dataset, result, response)}"
+        )
+    shares = [percent(share) for share in drivers.share]
+    shares[0] += " of the total importance"
+    named = listed(f"{own} ({share})" for own, share in zip(names, shares, strict=True))
+    remarks = _interaction(dataset, result, response) + _dissent(result, response, drivers.factor.iloc[0])
+    return paragraph(name, f" depends most on {named}.{remarks}")
 
 
 def _drivers(result: Explanations, response: str) -> pd.DataFrame:
@@ -133,23 +163,47 @@ def _named(dataset: Dataset, result: Explanations, response: str, factor: str) -
     partners = listed(
         matching(result.moving_together, response=response, factor=factor).partner.map(dataset.spec.label)
     )
-    return dataset.spec.label(factor) + (f" (which moves with {partners})" if partners else "")
+    return dataset.spec.label(factor) + (f" (tied to {partners})" if partners else "")
 
 
-def _directions(dataset: Dataset, drivers: pd.DataFrame) -> str:
-    labels, agreed = drivers.factor.map(dataset.spec.label), drivers.agreed.eq(True)
-    named = (labels + " " + drivers.level.fillna("")).str.strip()
-    clauses = [
-        f"{verb} {listed(names)}"
-        for shape, verb in SHAPES.items()
-        if len(names := named[agreed & (drivers["shape"] == shape)])
-    ]
-    opening = "With the total kept, it" if drivers.in_total.any() else "On average it"
-    joined = f"{', '.join(clauses[:-1])}, and {clauses[-1]}" if len(clauses) > 1 else "".join(clauses)
-    disputed = listed(labels[drivers.agreed.eq(False)])
-    return (f" {opening} {joined.removesuffix('.')}." if clauses else "") + (
-        f" Equally good models disagree on the effect of {disputed}." if disputed else ""
+def _directions(
+    dataset: Dataset, result: Explanations, drivers: pd.DataFrame, curves: dict[str, pd.Series]
+) -> str:
+    clauses: dict[str, list[str]] = {}
+    disputed = []
+    for row in drivers.itertuples():
+        name = _named(dataset, result, row.response, row.factor)
+        if row.agreed is False:
+            disputed.append(name)
+        elif row.shape == "highest":
+            clauses.setdefault(SHAPES[row.shape], []).append(f"{name} = {row.level}")
+        else:
+            turn = _turn(dataset, row, curves[row.factor]) if row.factor in curves else ""
+            clauses.setdefault(SHAPES.get(row.shape, "varies with"), []).append(name + turn)
+    said = [f"{verb} {listed(names)}" for verb, names in clauses.items()]
+    joined = f"{', '.join(said[:-1])}, and {said[-1]}" if len(said) > 1 else "".join(said)
+    opening = (
+        "With the total kept, it"
+        if drivers.in_total.any()
+        else "Across these runs it"
+        if drivers.tied.any()
+        else "On average it"
     )
+    sentences = [f"{opening} {joined.removesuffix('.')}."] if said else []
+    sentences += [f"Equally good models disagree on the effect of {listed(disputed)}."] if disputed else []
+    return " ".join(sentences)
+
+
+def _turn(dataset: Dataset, driver: Any, curve: pd.Series) -> str:
+    """A curve that mostly rises or falls may turn back a little before the end of the studied range."""
+    if driver.shape not in ("rises", "falls"):
+        return ""
+    heights = curve if driver.shape == "rises" else -curve
+    slack, unit = VISIBLE_TURN * (heights.max() - heights.min()), dataset.spec.unit(driver.factor)
+    ends = [("above", heights.idxmin())] if heights.iloc[0] - heights.min() > slack else []
+    ends += [("below", heights.idxmax())] if heights.max() - heights.iloc[-1] > slack else []
+    said = listed(f"{word} about {with_unit(number(value), unit)}" for word, value in ends)
+    return f" ({said})" if said else ""
 
 
 def _interaction(dataset: Dataset, result: Explanations, response: str) -> str:
@@ -208,27 +262,39 @@ class Subject:
 
 
 def body(subject: Subject) -> Iterator[Block]:
-    yield Heading("Importance")
     yield from _importance(subject)
-    yield Heading("Effects and interactions")
     yield from _effects(subject)
     yield from _interactions(subject)
     yield from _maps(subject)
 
 
 def _importance(subject: Subject) -> Iterator[Block]:
-    table = tables.importance_table(subject.dataset, subject.result, subject.names)
-    others = tables.other_importance_table(subject.dataset, subject.result, subject.names)
+    dataset, result = subject.dataset, subject.result
+    table = tables.importance_table(dataset, result, subject.names)
+    others = tables.other_importance_table(dataset, result, subject.names)
     bars, swarms = subject.staged(figures.importance_plot), subject.drawn(shap_values.beeswarm)
+    tied = (
+        " Where factors vary together, they rest partly on combinations that were never made, so such "
+        "factors are ranked by their curves."
+    )
     yield paragraph(
-        "A SHAP value is how far one factor moves one row's prediction from the average prediction. ",
-        *(Ref(table), " and ", *_refs(bars), " rank the factors by its mean size, "),
-        *(*_refs(swarms), " shows each row, and ", Ref(others), " gives two other measures. "),
-        "All of them describe models and not causes: where factors vary together in the data, equally good "
-        "models can share the credit differently.",
+        *_refs(swarms),
+        " shows how far each factor moves each run's prediction from the average (its SHAP value). These "
+        f"values describe the models, and prove no cause.{tied if result.effects.tied.any() else ''}",
+    )
+    if steady := [name for name in subject.names if not result.how(name).erratic]:
+        yield Bullets([finding(dataset, result, name) for name in steady])
+    yield from swarms
+    yield paragraph(
+        Ref(table),
+        " and ",
+        *_refs(bars),
+        " rank the factors by their mean absolute SHAP value in each model, and ",
+        Ref(others),
+        " gives two other measures.",
     )
     yield table
-    yield from (*bars, *swarms)
+    yield from bars
     yield others
 
 
@@ -236,14 +302,15 @@ def _effects(subject: Subject) -> Iterator[Block]:
     asked = ExplainSettings.of(subject.dataset.spec).dependence
     count = len(asked) if asked else 3
     size = PANEL_ROWS if count <= 3 else 1
-    scatters = subject.drawn(partial(shap_values.dependence, factors=asked), size)
-    curves = subject.staged(partial(figures.partial_dependence_plot, top=count), size)
-    yield paragraph(
-        *_refs(scatters),
-        " shows the shape of each effect row by row; vertical scatter at one value comes from interactions. ",
-        *(*_refs(curves), " shows the average effect."),
+    first = {} if asked else {name: set(_drivers(subject.result, name).factor) for name in subject.names}
+    yield from _introduced(
+        subject.staged(partial(figures.partial_dependence_plot, top=count, first=first), size),
+        " gives the average effect of each leading factor, in its own units.",
     )
-    yield from (*scatters, *curves)
+    yield from _introduced(
+        subject.drawn(partial(shap_values.dependence, factors=asked), size),
+        " shows each effect run by run; vertical scatter at one value comes from interactions.",
+    )
     if subject.thorough:
         yield from _introduced(subject.drawn(shap_values.waterfall, 3), " takes a typical prediction apart.")
 
@@ -265,7 +332,7 @@ def _interactions(subject: Subject) -> Iterator[Block]:
         yield table
     if subject.thorough:
         drawn = replace(subject, names=names).drawn
-        yield from _introduced(drawn(shap_values.interaction_summary, 3), " shows them row by row.")
+        yield from _introduced(drawn(shap_values.interaction_summary, 3), " shows them run by run.")
         yield from _introduced(drawn(shap_values.interaction_dependence), " shows their shapes.")
 
 
@@ -273,7 +340,7 @@ def _maps(subject: Subject) -> Iterator[Block]:
     maps = subject.result.surface_maps
     size = max(1, 9 // len(ExplainSettings.of(subject.dataset.spec).surfaces or [None]))
     kinds = [
-        (figures.surface_plot, maps, " maps the predictions over two factors, with the others held fixed."),
+        (figures.surface_plot, maps, " maps the predictions over two factors."),
         (figures.ensemble_sd_plot, maps.dropna(subset="sd"), " maps how far an ensemble's members disagree."),
     ]
     if subject.thorough:

@@ -1,6 +1,6 @@
 """What is computed for the model in use, once its SHAP values have ranked the factors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -50,7 +50,8 @@ def views(task: Viewing) -> list[tuple[str, pd.DataFrame]]:
     ]
     for number, surface in enumerate(surfaces, start=1):
         frames += [
-            (name, own.assign(surface=number)) for name, own in _surface(task.dataset, slicer, surface)
+            (name, own.assign(surface=number))
+            for name, own in _surface(task.dataset, slicer, surface, follow=settings.surfaces is None)
         ]
     return [(name, frame.assign(model=task.job.model.name)) for name, frame in frames]
 
@@ -95,7 +96,35 @@ def _importances(task: Viewing) -> pd.DataFrame:
     return pd.DataFrame(columns).assign(trees=trees, shuffles=shuffles, shuffled_rows=len(rows))
 
 
-def _surface(dataset: Dataset, slicer: Slicer, surface: SurfaceMap) -> Frames:
+@dataclass(frozen=True)
+class Following(Ties):
+    """Numbers that are tied to a map's axes lie on their least-squares plane over them.
+
+    Held fixed, they would leave the map a sliver of recipes that could be made.
+    """
+
+    def followers(self, axes: Collection[str]) -> list[str]:
+        tied = {name for axis in axes for name in self.partners(axis)} - {*axes, *self.schema.levels}
+        return [name for name in self.schema.names if name in tied]
+
+    def moved(self, rows: Floats, values: dict[str, Floats]) -> Floats:
+        axes, rest = (
+            [self.schema.names.index(name) for name in own] for own in (values, self.followers(values))
+        )
+        rows, centre = rows.copy(), self.X.mean(axis=0)
+        slopes = np.linalg.lstsq((self.X - centre)[:, axes], (self.X - centre)[:, rest])[0]
+        rows[:, axes] = np.column_stack(list(values.values()))
+        plane = centre[rest] + (rows - centre)[:, axes] @ slopes
+        rows[:, rest] = plane.clip(self.X[:, rest].min(axis=0), self.X[:, rest].max(axis=0))
+        return rows
+
+
+def _surface(dataset: Dataset, slicer: Slicer, surface: SurfaceMap, follow: bool) -> Frames:
+    """A map that the study asks for holds every other factor, as it says."""
+    moving = [surface.x, surface.y]
+    if follow:
+        ties = Following(dataset.schema, slicer.ties.X)
+        slicer, moving = replace(slicer, ties=ties), [*moving, *ties.followers(moving)]
     names, levels, held = dataset.schema.names, dataset.schema.levels, dataset.schema.typical(slicer.ties.X)
     for name, value in surface.at.items():
         held[names.index(name)] = code_of(dataset.schema, name, value, f"explain.surfaces.at.{name}")
@@ -104,7 +133,7 @@ def _surface(dataset: Dataset, slicer: Slicer, surface: SurfaceMap) -> Frames:
         levels[name][int(code)] if name in levels else "" for name, code in zip(names, held, strict=True)
     ]
     settings = pd.DataFrame({"factor": names, "value": held, "level": words})
-    yield "surface_settings", settings[~settings.factor.isin([surface.x, surface.y])]
+    yield "surface_settings", settings[~settings.factor.isin(moving)]
 
 
 def permutation_rises(model: FittedModel, X: Floats, y: Floats, shuffles: int, seed: int) -> Floats:

@@ -30,18 +30,18 @@ STYLE = """<style>
 def file(layouts: Sequence[Layout]) -> bytes:
     title = markup(layouts[0].title or "Table")
     head = f'<!DOCTYPE html>\n<html lang="en">\n<meta charset="utf-8">\n<title>{title}</title>'
-    return "\n".join([head, STYLE, *map(_unstyled, layouts), "</html>\n"]).encode()
+    return "\n".join([head, STYLE, *map(unstyled, layouts), "</html>\n"]).encode()
 
 
 def fragment(layout: Layout) -> str:
-    return f"{STYLE}\n{_unstyled(layout)}"
+    return f"{STYLE}\n{unstyled(layout)}"
 
 
 def caption(label: str, text: str) -> str:
     return f"<b>{markup(label)}</b> {markup(text)}" if label else markup(text)
 
 
-def _unstyled(layout: Layout) -> str:
+def unstyled(layout: Layout) -> str:
     note = f'<p class="mw-note">{markup(layout.note)}</p>' if layout.note else ""
     return "\n".join(
         [f'<div class="mw-table" id="{layout.anchor}">', *map(_part, fit(layout)), note, "</div>"]

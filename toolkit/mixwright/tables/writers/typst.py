@@ -6,6 +6,7 @@ from ...text import printable
 from ..fitting import INDENT, PADDING, TablePart, fit
 from ..layout import Cell, Layout, TextRun
 
+LINES_KEPT_TOGETHER = 14  # To move a longer table whole would leave a third of a page empty.
 # Bold digits are wider in most faces, so the best value is set tighter by the difference.
 _BEST = (
     "#let best(it) = context text(weight: 700, it, tracking: "
@@ -14,6 +15,7 @@ _BEST = (
 # Typst has had subheaders since 0.14, which came with Quarto 1.9.
 _SUBHEADER = "#let subheader(it) = if sys.version < version(0, 14) { it } else { table.header(level: 2, it) }"
 _BREAK_LONG_WORDS = r'#show regex("[!-~]{22,}"): it => it.text.clusters().map(box).join()'
+_KEEP_UNITS = r'#show regex("[(][^ ()]{1,8}/[^ ()]{1,8}[)]"): box'
 
 
 def string(text: str) -> str:
@@ -27,7 +29,7 @@ def figure(body: str, kind: str, number: str | None, caption: str, anchor: str |
     label = f"#strong({string(f'{word} {number}.')}) " if number else ""
     return (
         f"#show figure.caption: it => block(width: 100%, sticky: {str(kind == 'table').lower()}, "
-        f"align(left, text(size: 9.5pt)[{label}#it.body]))\n"
+        f"align(left, text(size: 9pt)[{label}#it.body]))\n"
         f"#figure(kind: {kind}, supplement: [{word}], numbering: (..n) => {string(number or '')}, "
         f"caption: figure.caption(position: {position}, {string(caption)}),\n{body})"
         + (f" <{anchor}>" if anchor else "")
@@ -40,9 +42,10 @@ def fragment(layout: Layout) -> str:
 
 def _part(part: TablePart) -> str:
     layout = part.layout
+    breakable = str(part.lines > LINES_KEPT_TOGETHER).lower()
     anchor = None if part.continued else layout.anchor
     lines = [
-        f"#block(width: 100%, above: 1.6em, below: 1.6em, breakable: {str(part.long).lower()})[",
+        f"#block(width: 100%, above: 1.6em, below: 1.6em, breakable: {breakable})[",
         "#set par(justify: false, leading: 0.5em)",
         "#show figure: set block(breakable: true)",
         _BEST,
@@ -61,6 +64,7 @@ def _table(part: TablePart) -> str:
     lines = [
         f'#set text(size: {part.size}pt, hyphenate: false, number-width: "tabular", number-type: "lining")',
         _BREAK_LONG_WORDS,
+        _KEEP_UNITS,
         f"#table(columns: ({''.join(f'{width:.1f}pt, ' for width in part.widths)}), stroke: none,",
         f"align: ({''.join(f'{_side(strip.numeric)}, ' for strip in layout.strips)}),",
         f"inset: (x: {PADDING}em, y: 0.36em),",
