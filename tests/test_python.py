@@ -45,7 +45,12 @@ def results():
     runs = pd.DataFrame(random.uniform([200, 150], [400, 220], (20, 2)).round(), columns=["Cement", "Water"])
     runs["<b>Strength"] = runs.Cement / 5 - runs.Water / 10 + random.normal(0, 1, 20)
     keys = {"responses": {"<b>Strength": {"goal": "max"}}, "factors": ["Cement", "Water"], "synthetic": True}
-    brief = {"effort": "quick", "compare": {"models": ["linear"]}, "design": {"generations": 3}}
+    brief = {
+        "effort": "quick",
+        "compare": {"models": ["linear"]},
+        "explain": {"models": []},
+        "design": {"generations": 3},
+    }
     return mw.Study(runs, **keys, **brief, jobs=1, progress=False).run()
 
 
@@ -91,3 +96,10 @@ def test_a_frame_of_a_skipped_stage_says_why_it_is_absent():
     results = mw.Study(runs, factors="Water", responses="Strength", progress=False).run(only="design")
     with pytest.raises(AttributeError, match="the study has no goal"):
         _ = results.designs
+
+
+def test_a_model_that_the_run_did_not_explain_is_explained_on_demand(results):
+    assert "quadratic" not in set(results.explained_models.model)
+    explained = results.explanation("<b>Strength", "quadratic")
+    predicted = results.predict(explained.data, model="quadratic")["<b>Strength"]
+    np.testing.assert_allclose(explained.predictions, predicted)

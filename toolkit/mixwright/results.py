@@ -253,10 +253,14 @@ class Results:
         return lab_sheet(self.dataset, self.search)
 
     def explanation(self, response: str, model: str | None = None) -> "Explanation":
-        """One response's SHAP values and interactions, by the model in use or another that was explained."""
+        """One response's SHAP values and interactions, by the model in use or any other that was compared."""
         from .explanation import Explanation
 
-        return Explanation.of(self.explanations.shap_values(self.dataset, response, model))
+        if model is None or model in set(self.explanations.models_of([response]).model):
+            return Explanation.of(self.explanations.shap_values(self.dataset, response, model))
+        from .stages.explain.compute import explain_another
+
+        return Explanation.of(explain_another(self.dataset, self.comparison, response, model))
 
     def explorer(self, model: str | None = None) -> "Explorer":
         """Sliders for the factors, with each response's interval and curves, for a notebook or a Quarto page.
