@@ -14,6 +14,7 @@
 #' @param model Another of the compared models, such as `"quadratic"`.
 #' @param measured A data frame or a file with the factors as made and the responses as measured.
 #' @param denominator What a relative error divides by: `"measured"` or `"predicted"`.
+#' @param scores `TRUE` for a row of scores for each response, over all of the recipes.
 #' @param sheet,encoding,decimal,missing,hidden How a file is read, as for [mw_read()].
 #' @return `summary()` gives the report's findings, which knit as prose. `predict()` gives the rows of `newdata`, then
 #'   each response with its `low` and `high`, `extrapolated`, and the study's formulas. `mw_lab_sheet()` gives the
@@ -120,11 +121,13 @@ mw_lab_sheet <- function(results) {
 #' @rdname mw_results
 #' @export
 mw_confirm <- function(results, measured, denominator = "measured",
-                       sheet = NULL, encoding = NULL, decimal = NULL, missing = character(), hidden = NULL) {
+                       sheet = NULL, encoding = NULL, decimal = NULL, missing = character(), hidden = NULL,
+                       scores = FALSE) {
   results <- as_results(results)
   given <- list(results = results, measured = as_table_or_path(measured, "measured"), denominator = denominator)
+  given$scores <- scores
   confirmed <- toolkit("studies.confirm", c(given, reading(sheet, encoding, decimal, missing, hidden)))
-  result_frame(confirmed, "confirmation", results = results)
+  if (scores) confirmed else result_frame(confirmed, "confirmation", results = results)
 }
 
 # A generic's dots would swallow a misspelt argument.

@@ -67,8 +67,9 @@ def test_the_command_line_python_and_r_agree(folder, results):
             ours, theirs = tables[path.name], pd.read_csv(path)
             assert list(theirs) == list(ours)
             numbers = list(ours.select_dtypes("number"))
+            # Inside R, its own OpenBLAS answers some of NumPy's calls, and rounds differently.
             pd.testing.assert_frame_equal(
-                theirs[numbers], ours[numbers], check_dtype=False, rtol=1e-13, atol=0
+                theirs[numbers], ours[numbers], check_dtype=False, rtol=1e-7, atol=1e-10
             )
 
 

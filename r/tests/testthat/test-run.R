@@ -67,6 +67,7 @@ test_that("a filled lab sheet is compared with the predictions", {
   confirmed <- mw_confirm(studied(), sheet)
   expect_equal(confirmed$error, rep(-1, nrow(confirmed)), tolerance = 0.2)
   expect_match(format(mw_table(confirmed)), "confirmation")
+  expect_equal(mw_confirm(studied(), sheet, scores = TRUE)$bias, -1, tolerance = 0.2)
 })
 
 test_that("predict takes the options for reading a file", {

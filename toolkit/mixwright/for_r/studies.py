@@ -178,8 +178,8 @@ def predict(results: "Results", new: Any, model: str | None, **options: Any) -> 
     return results.predict(new, model, **options)
 
 
-def confirm(results: "Results", measured: Any, denominator: str, **reading: Any) -> pd.DataFrame:
-    return results.confirm(measured, denominator, **reading)
+def confirm(results: "Results", measured: Any, denominator: str, **options: Any) -> pd.DataFrame:
+    return results.confirm(measured, denominator, **options)
 
 
 def lab_sheet(results: "Results") -> pd.DataFrame:
