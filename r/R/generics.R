@@ -11,7 +11,8 @@
 #'
 #' `coef()` gives the coefficients of the model that predicts, in the factors' own units and with the contrasts of
 #' `lm()`. Only a polynomial has any, so for another model it is an error. If the response is modelled on the log or
-#' logit scale, the attribute `scale` says so. For a surface with its tests, see [mw_equation()].
+#' logit scale, the attribute `scale` says so. Predictions also stop at what is physically possible, which
+#' coefficients do not show. For a surface with its tests, see [mw_equation()].
 #'
 #' @param x,object The results of [mw_run()] or [mw_load()].
 #' @param responses Some of the responses, by default all that were modelled.

@@ -62,8 +62,8 @@ no_plot <- function(kind, kinds) {
 #' @rawNamespace S3method(plot, mw_results, plot_result)
 #' @rawNamespace S3method(plot, mw_shap, plot_result)
 #' @rawNamespace S3method(plot, mw_tukey, plot_result)
-plot_result <- function(x, y, ...) {
-  given <- c(list(x), if (!missing(y)) list(y), list(...))
+plot_result <- function(x, y = NULL, ..., name = NULL, kind = NULL) {
+  given <- c(list(x), as.list(c(y, name, kind)[1]), list(...))
   drawn <- tryCatch(do.call(autoplot, given), mixwright_no_plot = function(error) do.call(mw_figure, given))
   print(drawn)
   invisible(drawn)

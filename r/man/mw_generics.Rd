@@ -63,7 +63,8 @@ be; \code{held_out = FALSE} gives those. Rows are named by their number in the d
 
 \code{coef()} gives the coefficients of the model that predicts, in the factors' own units and with the contrasts of
 \code{lm()}. Only a polynomial has any, so for another model it is an error. If the response is modelled on the log or
-logit scale, the attribute \code{scale} says so. For a surface with its tests, see \code{\link[=mw_equation]{mw_equation()}}.
+logit scale, the attribute \code{scale} says so. Predictions also stop at what is physically possible, which
+coefficients do not show. For a surface with its tests, see \code{\link[=mw_equation]{mw_equation()}}.
 }
 \examples{
 \dontshow{if (mw_available()) withAutoprint(\{ # examplesIf}

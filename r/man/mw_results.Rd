@@ -39,7 +39,8 @@ mw_confirm(
   encoding = NULL,
   decimal = NULL,
   missing = character(),
-  hidden = NULL
+  hidden = NULL,
+  scores = FALSE
 )
 }
 \arguments{
@@ -64,6 +65,8 @@ mw_confirm(
 \item{measured}{A data frame or a file with the factors as made and the responses as measured.}
 
 \item{denominator}{What a relative error divides by: \code{"measured"} or \code{"predicted"}.}
+
+\item{scores}{\code{TRUE} for a row of scores for each response, over all of the recipes.}
 }
 \value{
 \code{summary()} gives the report's findings, which knit as prose. \code{predict()} gives the rows of \code{newdata}, then

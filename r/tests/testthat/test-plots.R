@@ -37,7 +37,7 @@ test_that("synthetic data are labelled", {
 
 test_that("plot() draws the ggplot, or else the toolkit's figure, which refuses additions", {
   withr::local_pdf(NULL)
-  expect_s3_class(plot(logged()), "ggplot")
+  expect_s3_class(plot(logged(), name = "residuals"), "ggplot")
   expect_s3_class(figure <- plot(mw_explain(logged()), "waterfall", row = 2), "mw_figure")
   expect_mistake(autoplot(logged(), "residual"), "residuals")
   skip_if(getRversion() < "4.3", "Before 4.3, R cannot choose between two methods for +.")
