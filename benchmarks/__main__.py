@@ -9,6 +9,7 @@ from importlib import import_module
 NAMES = (
     "report",
     "accuracy",
+    "format_1",
     "simulated_designs",
     "tuning",
     "networks",

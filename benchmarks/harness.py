@@ -1,9 +1,11 @@
 """What the benchmarks share: a stopwatch, peak memory, and one kind of result row."""
 
+import io
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -15,8 +17,11 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 import psutil
+from platformdirs import user_cache_path
 
 T = TypeVar("T")
+
+RELEASE = "0010d3f"  # The last commit that wrote format 1.
 
 
 @dataclass(frozen=True)
@@ -58,14 +63,31 @@ def example(name: str) -> pd.DataFrame:
     return pd.read_csv(str(files("mixwright") / "examples" / name))
 
 
-def mixwright(line: str, folder: Path, cold: bool = True) -> tuple[float, float]:
-    """`measured_command` for a command line of ours, by default with an empty cache."""
+def mixwright(line: str, folder: Path, cold: bool = True, toolkit: str | None = None) -> tuple[float, float]:
+    """`measured_command` for a command line of ours, by default today's and with an empty cache."""
     cache = folder / "cache"
     if cold:
         shutil.rmtree(cache, ignore_errors=True)
-    environment = os.environ | {"MIXWRIGHT_CACHE": str(cache)}
+    environment = os.environ | {"MIXWRIGHT_CACHE": str(cache)} | ({"PYTHONPATH": toolkit} if toolkit else {})
     command = [sys.executable, "-m", "mixwright", *line.split()]
     return measured_command(command, cwd=folder, env=environment, stderr=subprocess.DEVNULL)
+
+
+def released_toolkit() -> str:
+    """The folder of RELEASE's package, taken from this checkout's history."""
+    home = user_cache_path("mixwright") / "peers" / RELEASE
+    if not home.exists():
+        archive = subprocess.check_output(
+            ["git", "archive", RELEASE, "toolkit"], cwd=Path(__file__).parents[1]
+        )
+        with tarfile.open(fileobj=io.BytesIO(archive)) as members:
+            members.extractall(home, filter="data")
+    return str(home / "toolkit")
+
+
+def prefer(toolkit: str) -> None:
+    """In a new process, makes `import mixwright` find that package."""
+    sys.path.insert(0, toolkit)
 
 
 def synthetic_study(folder: Path, rows: int, factors: int) -> None:

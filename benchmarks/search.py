@@ -17,6 +17,7 @@ from pymoo.operators.crossover.sbx import SBX
 from pymoo.operators.mutation.pm import PM
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
+from scipy.special import ndtr
 
 import mixwright as mw
 from mixwright.arrays import Floats
@@ -39,6 +40,7 @@ def run() -> list[Row]:
         ),
         _against_pymoo(),
         *_coverage(),
+        _passing(),
     ]
 
 
@@ -119,7 +121,7 @@ def _against_pymoo() -> Row:
     X = np.array([[*codes, *point] for codes in _SCENARIOS for point in product([0, 0.5, 1], repeat=4)])
     frame, factors, responses = _table(X, _network(X))
     frame[factors[:2]] = frame[factors[:2]].map("level {:.0f}".format)
-    size = len(_pymoo())  # This also starts the worker processes, for both sides.
+    size = len(_pymoo())  # This also starts its worker processes.
     settings = {"population": 120, "generations": 150, "mutation": 0.25, "region": "box", "seeds": 1}
     dataset = from_frame(
         frame,
@@ -128,7 +130,8 @@ def _against_pymoo() -> Row:
         design={**settings, "size": size},
     )
     search = partial(design_study, dataset, _known(dataset, _network), Workers(None))
-    search()
+    for _ in range(3):  # Until our helper processes have started, too.
+        search()
     (result, ours), (theirs, peer) = timed(search), timed(_pymoo)
     front = result.designs[responses].to_numpy()
     reference = theirs.max(axis=0) + 0.1 * np.ptp(theirs, axis=0)
@@ -198,3 +201,24 @@ def _coverage(seeds: int = 6) -> list[Row]:
         )
         for truth, shares in zip(TRUTHS, hits, strict=True)
     ]
+
+
+def _passes(truth: str, noise: float, seed: int) -> float:
+    """How often a new batch of the best recipe would meet its limit, from data that fill half of the box."""
+    function, count, rows = TRUTHS[truth]
+    rng = np.random.default_rng([seed, count, round(100 * noise)])
+    X = rng.random((4 * rows, count))
+    Y = function(X := X[X[:, 0] + X[:, 1] < 1][:rows])
+    sd, least = noise * Y.std(axis=0), float(np.quantile(Y[:, 1], 0.7))
+    frame, factors, _ = _table(X, Y + sd * rng.normal(size=Y.shape))
+    asked = {"y0": {"goal": "max"}, "y1": {"min": least}}
+    study = mw.Study(frame, factors=factors, responses=asked, effort="quick", jobs=1, progress=False)
+    true = function(study.design().designs[factors].to_numpy()[:1])[0, 1]
+    return float(ndtr((true - least) / sd[1]))
+
+
+def _passing(seeds: int = 6) -> Row:
+    cases = list(product(TRUTHS, NOISES, range(seeds)))
+    share = np.mean(joblib.Parallel(-1)(joblib.delayed(_passes)(*case) for case in cases))
+    work = f"New batches that pass, of recipes with a chance of 80%, {len(cases)} synthetic studies"
+    return Row(work, f"{share:.0%}", "75%", bool(share >= 0.75))

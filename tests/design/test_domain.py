@@ -98,3 +98,9 @@ def test_the_nearest_blend_is_that_of_least_squares(rows, factors, kind):
     matrix = np.vstack([corners.T, np.full(rows, 1e4)])  # The last row makes the shares add up to 1.
     expected = [nnls(matrix, [*point, 1e4], maxiter=50_000)[0] @ corners for point in points]
     np.testing.assert_allclose(nearest_blends(corners.T.copy(), points), expected, atol=1e-5)
+
+
+def test_a_control_has_no_dose_and_an_additive_has_one():
+    X = np.array([[0, 0, 1], [0, 0, 2], *product([1, 2], [0.5, 1], [1, 2])], dtype=float)
+    rows = np.array([[0, 0, 1.5], [0, 0.5, 1], [1, 0, 1], [1, 0.7, 1.5]])
+    assert Region(X, (3, 0, 0)).extrapolated(rows).tolist() == [False, True, True, False]

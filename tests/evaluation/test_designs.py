@@ -94,3 +94,11 @@ def test_pure_noise_seldom_gets_a_usable_model():
     frame = design.join(pd.DataFrame(noise).add_prefix("y"))
     metrics = quick_study(frame, list(frame)[3:], compare={"models": ["mean"]}).compare().metrics
     assert not metrics.query("model == 'auto'").skilful.any()
+
+
+def test_a_design_that_gains_a_few_runs_is_still_modelled_as_one():
+    frame = synthetic("bbd-no-model")
+    numbers = frame.to_numpy(dtype=float)
+    added = np.random.default_rng(0).dirichlet(np.full(len(frame), 0.2), 5) @ numbers
+    longer = pd.DataFrame(np.vstack([numbers, added]), columns=frame.columns)
+    assert quick_study(longer, [frame.columns[-1]], compare=FEW).compare().small_design

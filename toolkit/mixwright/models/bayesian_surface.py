@@ -178,6 +178,8 @@ class BayesianSurface(Model):
         "evidence for it is weak, by averaging over their variances and that of the noise"
     )
 
+    favour = 3.0  # As the smooth Gaussian process, which it resembles.
+
     def __init__(self, form: Form = "quadratic") -> None:
         self.form = form
 

@@ -231,6 +231,8 @@ def _is_confined(rows: Floats, j: int, numeric: Bools) -> bool:
     for own in (rows[:, j] == level for level in np.unique(rows[:, j])):
         for k, x in enumerate(rows.T):
             within = (x >= x[own].min()) & (x <= x[own].max()) if numeric[k] else np.isin(x, x[own])
+            if k != j and numeric[k] and np.array_equal(x == 0, own):
+                return True  # A control, such as no fibre at a dose of 0, however few its runs.
             # The level's own rows set the ends, so only the others could have fallen outside.
             free = own.sum() - (min(2, len(np.unique(x[own]))) if numeric[k] else len(np.unique(x[own])))
             chances.append(1.0 if k == j else own.sum() * within.mean() ** free)

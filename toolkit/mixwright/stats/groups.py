@@ -172,6 +172,15 @@ class ErrorStrata:
         return f, float(special.fdtrc(df, error.df, f))
 
 
+def began_as_design(X: Floats, numeric: Bools) -> bool:
+    """Whether most of the rows are a designed experiment, to which a few others may have been added."""
+    if is_designed(X, numeric):
+        return True
+    shared = [counts[at] > 1 for _, at, counts in (np.unique(x, False, True, True) for x in X.T)]
+    on_levels = np.mean(shared, axis=0) > 0.5
+    return bool(on_levels.mean() > 0.5) and is_designed(X[on_levels], numeric)
+
+
 def is_designed(X: Floats, numeric: Bools) -> bool:
     """Whether the rows (n, p) were laid out on a few levels of each factor, as a designed experiment is.
 

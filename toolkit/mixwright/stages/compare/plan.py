@@ -11,7 +11,7 @@ from ...arrays import Bools, Ints
 from ...errors import MixwrightError, quoted, unknown
 from ...models.base import Model, Training, UserModel
 from ...models.registry import MODELS, make
-from ...stats.groups import FEWEST_GROUPS, Groups, is_designed, settings_of
+from ...stats.groups import FEWEST_GROUPS, Groups, began_as_design, settings_of
 from ...stats.surface import fullest_design, indispensable
 from ...study.dataset import Dataset
 from ...study.spec import Effort, Spec
@@ -89,14 +89,14 @@ def make_plan(dataset: Dataset, estimators: dict[str, Any]) -> ComparePlan:
     X, complete = dataset.X[usable], ~gaps[usable].any(axis=1)
     units = _units(dataset, usable, given.safeguards)
     groups, folded = (units.runs, units.folds) if given.grouped else (np.arange(len(X)),) * 2
-    form, small = "quadratic", False
+    form, few, small = "quadratic", False, False
     if given.safeguards and responses:
         design = fullest_design(X[complete], schema, Groups(units.runs[complete]))
         form = design.form if design else "linear"
         few = int(settings_of(X[complete]).max()) < MOST_DESIGN_SETTINGS
-        small = few and is_designed(X[complete], schema.numeric)
+        small = few and began_as_design(X[complete], schema.numeric)
     data = Training(schema, X, Y[usable], groups)
-    settings = _filled(given, spec.effort, len(X), len(np.unique(folded)), list(estimators), small)
+    settings = _filled(given, spec.effort, len(X), len(np.unique(folded)), list(estimators), few, small)
     models = {name: _model(name, settings, estimators, spec.seed, form) for name in settings.models or ()}
     _check_names(settings, models)
     skipped = [(response, "", reason) for response, reason in reasons.items() if reason]
@@ -158,10 +158,11 @@ def _why_not(dataset: Dataset, response: str, safeguards: bool) -> str:
 
 
 def _filled(
-    given: CompareSettings, effort: Effort, rows: int, units: int, own: list[str], small: bool
+    given: CompareSettings, effort: Effort, rows: int, units: int, own: list[str], few: bool, small: bool
 ) -> CompareSettings:
     affordable = [name for name in DEFAULT_MODELS[effort] if rows <= (MODELS[name].most_rows or rows)]
     names = given.models or [*affordable, *given.options]  # The mean and the surface always join them.
+    surface = ["surface"] if small or (few and not given.models) else []
     used = [] if given.use == "auto" else [given.use]
     by_size = REPEATS[effort][int(np.searchsorted([300, 1500], rows))]
     # A design has no run to spare, so each is held out alone where that is affordable.
@@ -172,9 +173,7 @@ def _filled(
     ga["generations"] = given.ga.generations or GENERATIONS[effort]
     return given.model_copy(
         update={
-            "models": list(
-                dict.fromkeys(["mean", *names, "quadratic", *(["surface"] if small else []), *own, *used])
-            ),
+            "models": list(dict.fromkeys(["mean", *names, "quadratic", *surface, *own, *used])),
             "folds": fold_count,
             "repeats": given.repeats or (by_size if given.protocol == "k-fold" and not leaves_one_out else 1),
             "test_share": given.test_share or (0.3 if given.protocol == "hold-out" else 0.15),

@@ -90,6 +90,10 @@ class Designs(StageResult):
     least_chance: float = stored("least_chance")
     plan: SearchPlan = stored("plan")
     seeds: list[int] = stored("seeds")
+
+    def _main(self) -> tuple[str, pd.DataFrame]:
+        return "designs", self.designs.filter(["role", *self.goals, "chance"]).head()
+
     unsettled: int = stored("unsettled")  # Runs that were still improving at their last generation.
 
 
