@@ -205,6 +205,12 @@ def test_a_saturated_design_gives_shares_and_no_f():
     assert_allclose(evaluated(ours, study(frame)), frame["y"], atol=1e-8)
 
 
+def test_a_saturated_screening_design_is_reduced_by_lenths_test():
+    rows = [(a, b, c, a * b, a * c, b * c, a * b * c) for a, b, c in product([-1, 1], repeat=3)]
+    frame = made(rows, "ABCDEFG", lambda d: d.dot([9, 0.001, 0.2, 0.3, 0.25, 0.35, 0.28]), 0)
+    assert terms_of(fitted(frame, reduce=True))["factor"].tolist() == ["A"]
+
+
 def test_aliased_terms_are_named():
     corners = made([*product([-1, 1], repeat=3), *[(0, 0, 0)] * 4], "ABC", lambda d: d.A + 4 * d.C**2)
     assert terms_of(fitted(corners)).query("source == 'square'")["aliases"].tolist() == ["B²; C²"]

@@ -155,10 +155,12 @@ class TermFit:
         fixed = (Effect("block"), Effect(BLEND))
         fitted = self
         while True:
+            # Against an error made of its smallest effect, every other of a saturated design would pass.
+            tests = (self if self.fit.saturated else fitted).tests
             weak = {
-                effect: test["p"]
-                for effect, test in fitted.tests.items()
-                if test["p"] > level and effect not in fixed and not fitted.within(effect)
+                effect: tests[effect]["p"]
+                for effect in fitted.tests
+                if tests[effect]["p"] > level and effect not in fixed and not fitted.within(effect)
             }
             if not weak:
                 return fitted

@@ -53,8 +53,9 @@ def section(dataset: Dataset, result: Classical) -> Section:
         alone = len(spec.factors) == 1 and len(result.tukey_means)
         main += ["tukey"] if alone else [block.name for block in means if isinstance(block, figures.Plot)][:1]
     details = [*([] if result.designed else methods), *_diagnostic_methods(result)]
-    title = "Effects and residuals"
-    return Section(title, [], body, methods if result.designed else [], main=main, details=details)
+    return Section(
+        "Statistical analysis", [], body, methods if result.designed else [], main=main, details=details
+    )
 
 
 def _surfaces(spec: Spec, result: Classical) -> list[Block]:
