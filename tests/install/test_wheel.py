@@ -41,8 +41,8 @@ def test_the_wheel_and_a_git_url_run_the_example_without_r_keras_or_quarto(pytho
         assert "jax" not in run(programs / "pip", "list").stdout
         (folder := tmp_path / name).mkdir()
         run("mixwright", "init", "--example", "slump", cwd=folder, env=bare)
-        done = run("mixwright", "run", "study.toml", "--out", "results", cwd=folder, env=bare)
-        assert "needs Quarto" in done.stderr and (folder / "results" / "tables.docx").exists()
+        run("mixwright", "run", "study.toml", "--out", "results", cwd=folder, env=bare)
+        assert (folder / "results" / "report.html").exists() and (folder / "results" / "tables.docx").exists()
         scores = pd.read_csv(folder / "results" / "results" / "metrics.csv")
         assert scores.query("model == 'auto'")["r2"].max() > 0.99
         assert pd.read_csv(folder / "results" / "results" / "not_modelled.csv").empty

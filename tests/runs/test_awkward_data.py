@@ -100,7 +100,9 @@ def test_what_cannot_be_done_gets_a_message_that_names_the_cause(words):
 def test_a_responses_unit_changes_no_score_and_its_interval_prints_as_one(scale, offset):
     plain, moved = run(T), run(T.assign(Y=T["Y"] * scale + offset))
     np.testing.assert_allclose(moved.metrics["r2"], plain.metrics["r2"], atol=0.01)
-    value, low, high = re.search(r"are Y = (.+?) \((.+?) to (.+?)\)", prose(moved)).groups()
+    value, low, high = re.search(
+        r"(.+?) \((.+?) to (.+?)\)", moved.tables["recipe"].frame["value"][0]
+    ).groups()
     assert len({value, low, high}) == 3
 
 

@@ -116,11 +116,11 @@ def test_without_a_goal_the_design_is_skipped_and_the_run_says_how_to_add_one(la
     assert status == 0 and "goal" in output and not Path("results/results/designs.csv").exists()
 
 
-def test_without_quarto_everything_but_the_report_is_written(lab, command, monkeypatch, recwarn):
+def test_without_quarto_everything_but_word_and_pdf_is_written(lab, command, monkeypatch, recwarn):
     monkeypatch.setenv("PATH", str(lab))
-    status, _, message = command("run study.toml --out results --only describe --jobs 1")
+    status, _, message = command("run study.toml --out results --only describe --jobs 1 --format html,pdf")
     assert status == 0 and "needs Quarto" in message
-    assert Path("results/tables.docx").exists() and not Path("results/report.html").exists()
+    assert Path("results/report.html").exists() and not Path("results/report.pdf").exists()
 
 
 def test_a_table_too_small_to_model_is_still_described(lab, command):

@@ -17,6 +17,7 @@ from mixwright.text import counted, listed, notation, number, p_value, percent
         (0.0012, "0.00120"),
         (5, "5"),
         (0, "0"),
+        (1360311.4, "1.36 × 10⁶"),
         (-1.234e-6, "−1.23 × 10⁻⁶"),
         (2e9, "2.00 × 10⁹"),
         (math.nan, "–"),

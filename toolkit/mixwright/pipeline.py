@@ -309,9 +309,9 @@ def _rendered(document: "Document", folder: Path, formats: list[str], workers: W
     """A report that cannot be made must not cost the user the results, so its error is returned."""
     from .report.quarto import missing_quarto, render
 
-    if advice := missing_quarto():
+    if formats != ["html"] and (advice := missing_quarto()):
         warnings.warn(advice, stacklevel=5)
-        return None
+        formats = [kind for kind in formats if kind == "html"]
     workers.say("Rendering the report…")
     try:
         render(document, folder, formats, workers)

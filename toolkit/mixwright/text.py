@@ -117,7 +117,7 @@ def notation(values: Iterable[float], decimals: int | None = None) -> Notation:
 
 def _usual(sizes: list[float]) -> Notation:
     largest = _exponent(max(sizes))
-    if not -4 < largest < 7:
+    if not -4 < largest < 6:
         return Notation(SIGNIFICANT - 1, scientific=True)
     if all(size.is_integer() for size in sizes):
         return Notation(0)

@@ -57,4 +57,4 @@ def label(name: str) -> str:
     >>> mw.models.label("gp")
     'Gaussian process'
     """
-    return MODELS[name].label if name in MODELS else {"auto": "Automatic choice"}.get(name, name)
+    return MODELS[name].label if name in MODELS else {"auto": "Selected model"}.get(name, name)

@@ -298,7 +298,7 @@ CHECKS = {
         "No skill on a shuffled response",
         "R²",
         "Skill on a shuffled response",
-        "A model scored above zero on values dealt out by chance, so related rows sit on both sides of a "
+        "A model scored above zero on values dealt out by chance, so related runs sit on both sides of a "
         "split. Set group in the study, and keep grouped = true.",
         serious=True,
     ),
@@ -313,17 +313,17 @@ CHECKS = {
     ),
     "overfitting": Check(
         lambda e: overfitting(e.scores["train_r2"], e.scores["r2"]),
-        "Fits new rows about as well as its own",
+        "Fits new runs about as well as its own",
         "R² gap",
         "Overfitting",
-        "The model fits its own rows much better than new ones. Quote only the scores here, never the fit"
-        " to all rows, and read fine detail in its explanations as noise. More runs would help most.",
+        "The model fits its own runs much better than new ones. Quote only the scores here, never the fit"
+        " to all runs, and read fine detail in its explanations as noise. More runs would help most.",
     ),
     "parameter_count": Check(
         lambda e: parameter_count(e.parameters, len(e.y)),
-        "Fewer parameters than rows",
+        "Fewer parameters than runs",
         "parameters",
-        "More parameters than rows",
+        "More parameters than runs",
         "The data alone do not fix such a model, so it may change with the seed. Prefer a smaller one if "
         "it scores as well.",
     ),
@@ -356,7 +356,7 @@ CHECKS = {
         "No run is far from its prediction",
         "p",
         "Runs far from their predictions",
-        "The data rows in brackets were kept. Check them against the lab's records.",
+        "They were kept. Check them against the lab's records.",
         serious=True,
     ),
     "drift": Check(
@@ -383,7 +383,7 @@ CHECKS = {
         "RMSE ÷ SD",
         "Error out of step with replicate scatter",
         "Above twice the scatter, new settings will help more than replicates, and a factor may be "
-        "missing. Below the scatter, the score is too good to be true: look for a leak, or for rows that "
+        "missing. Below the scatter, the score is too good to be true: look for a leak, or for runs that "
         "only seem to be replicates.",
     ),
 }
