@@ -224,3 +224,17 @@ def test_the_command_s_help_lists_every_kind_of_plan(capsys):
         main("plan --help")
     text = "".join(capsys.readouterr().out.split())
     assert all(kind in text for kind in KINDS)
+
+
+def test_the_command_line_compares_named_rows_and_counts_the_batches_within_limits(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    keys = {"responses": {"z": {"max": 1}}, "formulas": {"Cost": {"formula": "100 * a"}}, "effort": "quick"}
+    study = mw.Study(lab(), factors=SQUARE, compare={"models": ["linear"]}, jobs=1, progress=False, **keys)
+    study.run("out", only="compare", formats="none")
+    Path("new.csv").write_text("Mix,a,b,z\nUsual,0.5,0.5,0.9\nAgain,0.5,0.5,1.1\nLean,0.2,0.5,0.7\n")
+    assert main("predict out new.csv --relative-to Usual") == main("confirm out new.csv") == 0
+    output = capsys.readouterr().out
+    assert "Change in Cost" in output and "1 of 2 ≤ 1" in output
+    assert "−30" in next(line for line in output.splitlines() if line.startswith("Lean"))

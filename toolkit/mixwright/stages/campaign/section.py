@@ -59,7 +59,8 @@ def _progress(spec: Spec, campaign: Campaign) -> Iterator[str]:
         yield f"{opening} the best measured {spec.label(name)} is {end}, from {found}{since}."
     elif goals:
         grown = last["hypervolume"] / first["hypervolume"] - 1 if first["front"] else None
-        since = f", and its hypervolume has grown by {percent(grown)} since the first batch" if grown else ""
+        change = f"grown by {percent(grown)}" if grown else "not grown"
+        since = "" if grown is None else f", and its hypervolume has {change} since the first batch"
         yield f"{opening} the measured front has {counted(last['front'], 'run')}{since}."
 
 
@@ -67,9 +68,9 @@ def _outlook(campaign: Campaign) -> Iterator[str]:
     if (chance := campaign.chance_of_gain) is None:
         return
     verdict = "are likely to" if chance >= LIKELY else "may" if chance > UNLIKELY else "are unlikely to"
-    gain = f"adding more than {percent(WORTHWHILE)} to the hypervolume"
+    gain = f"adding more than {percent(WORTHWHILE, 0)} to the hypervolume"
     if len(campaign.goals) == 1:
-        gain = f"bettering the best by more than {percent(WORTHWHILE)} of the measured range"
+        gain = f"bettering the best by more than {percent(WORTHWHILE, 0)} of the measured range"
     odds = "over 95%" if chance > 0.95 else "under 5%" if chance < 0.05 else percent(chance, 0)
     doubt = ", though they have been too sure so far" if _too_sure(campaign) else ""
     yield (
