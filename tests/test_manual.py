@@ -114,7 +114,6 @@ def test_the_python_examples_run(page, frame, monkeypatch):
     exec(compile(code, page, "exec"), names)
 
 
-@needs_quarto
 def test_the_tutorial_ends_with_a_recipe_that_is_truly_good(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page, names = PAGES["tutorial.md"], {}

@@ -298,16 +298,14 @@ class Results:
         return self._exhibits(Plot)
 
     def _exhibits(self, kind: type[T]) -> Exhibits[T]:
-        """One that is saved alone must say for itself that its data are synthetic."""
-        own = (block for block in self._document.blocks if isinstance(block, kind))
-        synthetic = self.dataset.spec.synthetic
-        return Exhibits({each.name: replace(each, synthetic=True) if synthetic else each for each in own})
+        return Exhibits({block.name: block for block in self._document.blocks if isinstance(block, kind)})
 
     @cached_property
     def _document(self) -> "Document":
         from .stages.report import run_report
 
-        return run_report(self.dataset, self.sections, self.info)
+        explorer = self.explorer() if "compare" in self.contents.stages else None
+        return run_report(self.dataset, self.sections, self.info, explorer)
 
     def _predictor(self, model: str | None, estimators: Mapping[str, Any] | None) -> Predictor:
         predictor = self.comparison.using(model) if model else self.comparison.predictor
