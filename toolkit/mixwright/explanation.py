@@ -199,8 +199,11 @@ class ExplanationSet:
 
 
 def _of_model(results: Explaining, response: str, model: str) -> Explanation:
+    from .models import label as model_label
+
     own, name = results.explanation(response, model), f"{response}, {model}"
-    label = f"{results.explanations.how(response, model).label}: {own.label(response)}"
+    explained = results.explanations.models_of([response]).set_index("model")["label"]
+    label = f"{explained.get(model) or model_label(model)}: {own.label(response)}"
     labels, units = {**own.labels, name: label}, {**own.units, name: own.units[response]}
     return replace(own, response=name, labels=labels, units=units)
 
