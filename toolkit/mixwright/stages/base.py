@@ -46,11 +46,15 @@ class StageSettings(Keys):
 
 
 class ReportSettings(StageSettings):
-    """`main` names the tables and figures of the report's main part. The rest go to its supplement."""
+    """`main` names the tables and figures of the report's main part. The rest go to its supplement.
+
+    The `explorer` of the HTML report holds every run, which an author may not want to pass on.
+    """
 
     table = "report"
 
     main: list[str] | None = None
+    explorer: bool = True
 
 
 class FigureSettings(StageSettings):

@@ -45,7 +45,7 @@ def run_report(
         rest += [Heading("Details of the methods"), *each.details] if each.details else []
         main += [Heading(each.title, 1), *kept] if kept else []
         supplement += [Heading(each.title), *map(_lowered, rest)] if rest else []
-    main += [Html(explorer.to_html(), "Explorer")] if explorer else []
+    main += [Html(explorer.to_html(), "Explorer")] if explorer and ReportSettings.of(spec).explorer else []
     main += _methods(dataset, sections, info)
     supplement += _provenance(dataset, info)
     supplement += [_lowered(block) for each in sections.values() for block in each.appendix(sections, info)]

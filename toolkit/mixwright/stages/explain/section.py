@@ -185,7 +185,7 @@ def _directions(
     opening = (
         "With the total kept, it"
         if drivers.in_total.any()
-        else "Across these runs it"
+        else "With tied factors following, it"
         if drivers.tied.any()
         else "On average it"
     )
