@@ -100,7 +100,7 @@ def test_it_opens_on_the_first_recipe_and_shows_what_python_predicts(page):
     now = predicted(recipe(page))
     assert texts(page, ".mwx-value") == [f"{now.Strength:.1f}", f"{now.Cost:.2f}"]
     assert texts(page, ".mwx-interval")[0] == f"{now['Strength low']:.1f} to {now['Strength high']:.1f}"
-    assert texts(page, ".mwx-change")[0] == f"−{first.Strength - now.Strength:.1f} from the start"
+    assert texts(page, ".mwx-change")[0] == f"−{first.Strength - now.Strength:.1f} from start"
     press(page, "Back to the start")
     assert recipe(page)[3] == first.Cure
 
@@ -142,14 +142,24 @@ def test_a_held_part_stays_and_the_total_stops_the_slider(page):
     assert "The total allows no further." in texts(page, ".mwx-under span")
 
 
-def test_two_totals_that_share_a_factor_are_both_kept(opened):
+def test_a_stated_ratio_and_a_total_that_share_a_factor_are_both_kept(opened):
     frame = mixes().assign(Water=lambda frame: 0.45 * frame.Resin).drop(columns="Gloss")
-    page = opened(quick_study(frame, ["Strength"], compare=LINEAR).run(only="compare").explorer())
+    study = quick_study(frame, ["Strength"], constraints=["Water = 0.45 * Resin"], compare=LINEAR)
+    page = opened(study.run(only="compare").explorer())
     for j, value in [(1, 40), (4, 18), (0, 33), (2, 1000)]:
         with_explorer(page, "await explorer.set(...values)", j, value)
         x = recipe(page)
         assert sum(x[:3]) == pytest.approx(100) and x[4] == pytest.approx(0.45 * x[0]) and min(x) >= 0
         assert x[j] == min(value, 100 - frame.Resin.min() - frame.Filler.min())
+
+
+def test_a_relation_that_holds_by_accident_is_left_to_the_flag(opened):
+    sieves = np.tile([[7, 40, 4], [9, 78, 13], [8.5, 55, 44]], (10, 1))
+    frame = mixes().drop(columns="Gloss").assign(**dict(zip("abc", sieves.T, strict=True)))
+    page = opened(quick_study(frame, ["Strength"], compare=LINEAR).run(only="compare").explorer())
+    start_from_row(page, 1)
+    set_factor(page, "b", 70)
+    assert recipe(page)[4:] == [7, 70, 4] and "do not support" in find(page, ".mwx-summary").text
 
 
 def test_it_says_what_is_broken_and_where_the_data_end(page):
@@ -296,6 +306,15 @@ def test_a_quarto_page_shows_two_that_are_independent_and_fetch_nothing(driver, 
     with_explorer(driver, "await explorer.set(3, 61)", which=1)
     assert recipe(driver) == before != recipe(driver, 1)
     assert driver.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+
+@needs_quarto
+def test_the_html_report_holds_a_working_explorer(driver, tmp_path):
+    study = quick_study(mixes(), ["Strength"], factors=["Resin", "Hardener"], compare=LINEAR)
+    expected = study.run(tmp_path / "out", only="compare").predict({"Resin": 40, "Hardener": 30})
+    driver.get((tmp_path / "out" / "report.html").as_uri())
+    with_explorer(driver, "explorer.set(0, 40); await explorer.set(1, 30)")
+    assert find(driver, ".mwx-value").text == f"{expected.Strength[0]:.1f}"
 
 
 def test_with_no_model_to_show_one_sentence_says_why():

@@ -24,6 +24,7 @@ from ..space.region import Region
 from ..space.rules import Rules, limit, penalty_of
 from ..space.space import Space
 from ..space.values import AllowedValues, natural_step
+from ..stats.collinearity import Equality
 from ..study.dataset import Dataset
 from ..study.spec import Spec
 from ..text import decimals_of, listed, printable, with_unit
@@ -85,7 +86,7 @@ def contents(dataset: Dataset, predictor: Predictor, recipes: Recipes | None) ->
         "regions": [region.plain() for region in regions.values()],
         "totals": [
             {"weights": each.weights, "total": each.total, "text": each.written(_labels(spec))}
-            for each in space.equalities
+            for each in _totals(space, dataset.complete)
         ],
         "demands": [_demand(*each, names, studied) for each in _demands(dataset, rules)],
         "goals": [names.index(name) for name in rules.goals],
@@ -181,6 +182,17 @@ def _factor(dataset: Dataset, j: int, allowed: AllowedValues, starts: list[Plain
         "held": bool(allowed.listed),  # It cannot take up just any change in a mixture.
         "listed": allowed.listed if factor.levels and factor.fixed is None else None,
     }
+
+
+def _totals(space: Space, X: Floats) -> list[Equality]:
+    """Those of the study, which come first, and those of the rows `X` that are no accident.
+
+    Any four gradations lie on some plane of four sieves, which says nothing of what can be made.
+    """
+    stated = space.equalities[: len(space.equalities) - len(space.found)]
+    points = [len(np.unique(X[:, each.members], axis=0)) for each in space.found]
+    pairs = zip(space.found, points, strict=True)
+    return [*stated, *(each for each, count in pairs if each.is_whole or count > len(each.members))]
 
 
 def _steps(expression: Expression, names: list[str]) -> list[tuple[str, Any]]:

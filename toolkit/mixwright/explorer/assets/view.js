@@ -53,7 +53,7 @@ function readout(study, k) {
     setText(value, Number.isFinite(own) ? printed(output, own) : "no value");
     setText(interval, output.model ? `${low} to ${high}` : "formula");
     const moved = String(now.x) !== String(start.x);
-    setText(change, moved ? `${signed(printed(output, gap))} from the start` : "at the start");
+    setText(change, moved ? `${signed(printed(output, gap))} from start` : "at the start");
     node.classList.toggle("mwx-weak", unsupported(study, now, position));
   };
   return { node, show };
