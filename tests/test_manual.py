@@ -124,6 +124,24 @@ def test_the_tutorial_ends_with_a_recipe_that_is_truly_good(tmp_path, monkeypatc
         parser().parse_args(shlex.split(line)[1:])
 
 
+def headings(path):
+    """As GitHub makes anchors of them."""
+    titles = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_somewhere(page):
+    path = ROOT / page if page == "README.md" else ROOT / "docs" / page
+    for file, anchor in re.findall(r"\]\((?!http)([^)#\s]*)#?([^)\s]*)\)", PAGES[page]):
+        target = path.parent / file if file else path
+        assert target.exists() and (not anchor or anchor in headings(target)), f"{file}#{anchor}"
+
+
+def test_the_readme_links_every_page():
+    assert not [page for page in PAGES if page != "README.md" and f"(docs/{page})" not in PAGES["README.md"]]
+
+
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
 def test_the_commands_run(page, frame):
     shutil.copytree(ROOT / "data" / "printed", "data/printed")
@@ -140,6 +158,7 @@ def test_the_commands_run(page, frame):
 @pytest.mark.parametrize("text", [text for page in PAGES for text in blocks(page, "toml")])
 def test_the_study_files_are_valid(text):
     keys = normalised({"factors": ["x"], "responses": ["y"]} | tomllib.loads(text))
+    keys.pop("data", None)  # Loading resolves a list of files first.
     assert validated(keys).model_fields_set == set(keys)
 
 
