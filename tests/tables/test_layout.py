@@ -109,3 +109,11 @@ def test_scattered_rows_of_a_group_are_brought_together():
 def test_a_mistake_is_named_with_its_fix(mistake, message):
     with pytest.raises(mw.MixwrightError, match=message):
         mistake()
+
+
+def test_plus_minus_signs_line_up_without_gaps_where_groups_differ_in_decimals():
+    frame = pd.DataFrame({"of": ["a", "b"], "rmse": [68.1, 0.305], "sd": [9.5, 0.07]})
+    shown = Table("t", "", frame, [Column("rmse", "RMSE", spread="sd", scale="group")], group="of")
+    lines = [line.replace("\xa0", " ") for line in repr(shown).splitlines() if "±" in line]
+    assert [line.strip() for line in lines] == ["68.1 ± 9.5", "0.305 ± 0.070"]
+    assert lines[0].index("±") == lines[1].index("±")

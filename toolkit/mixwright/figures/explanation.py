@@ -206,7 +206,7 @@ def _conditions(dataset: Dataset, result: Explanations, grids: list[pd.DataFrame
         settings = f"The other factors are held fixed: {each}. "
     if any(len(own) < len(dataset.spec.factors) - 2 for own in held):
         settings = (
-            f"Factors that are tied to those on the axes follow them, as they do in the runs. {settings}"
+            f"Factors that cannot be set alone follow those on the axes, as they do in the runs. {settings}"
         )
     pale = any(own.extrapolated.any() for own in grids)
     return settings + ("Pale areas lie outside the studied combinations. " if pale else "") + _RUG

@@ -20,6 +20,8 @@ from ..study.spec import Spec
 from ..text import notation, number
 from .style import GREY, WIDTH, Plot, axis_label, legend_below, panels, room, series
 
+UPRIGHT_FROM = 16  # Axes across the page, past which their end values would touch.
+
 
 def _marked(spec: Spec, front: pd.DataFrame) -> list[tuple[pd.Series, dict[str, Any]]]:
     """Each chosen row with its label and style."""
@@ -116,7 +118,8 @@ def _parallel(spec: Spec, front: pd.DataFrame, names: list[str], colour: str | N
     for row, style in _marked(spec, front):
         panel.plot(heights[row.name], linewidth=1.5, markersize=4, **style)
     _name_axes(panel, [spec.heading(name) for name in names])
-    panel.set(yticks=[], ylim=(-0.1, 1.1), xlim=(-0.4, len(names) - 0.6))
+    margin = 0.3 if len(names) > UPRIGHT_FROM * room() else 0.1
+    panel.set(yticks=[], ylim=(-margin, 1 + margin), xlim=(-0.4, len(names) - 0.6))
     panel.spines[:].set_visible(False)
     panel.tick_params(length=0)
     legend_below(figure, panel)
@@ -157,9 +160,9 @@ def _axis(panel: Any, place: int, values: pd.Series, count: int) -> np.ndarray:
             )
         return np.asarray((codes + 0.5) / len(levels))
     low, high = values.min(), values.max()
-    style, crowded = notation(values), {"rotation": 90} if count > 16 * room() else {}
-    write(-0.06, style.text(low), **crowded)
-    write(1.06, style.text(high), **crowded)
+    style, crowded = notation(values), {"rotation": 90} if count > UPRIGHT_FROM * room() else {}
+    write(-0.03, style.text(low), va="top", **crowded)
+    write(1.03, style.text(high), va="bottom", **crowded)
     return ((values - low) / (high - low)).to_numpy() if high > low else np.full(len(values), 0.5)
 
 

@@ -41,7 +41,7 @@ def draw_beeswarm(explanations: Sequence[ShapValues], names: list[str]) -> Figur
     figure, axes = panels(len(explanations), columns, 0.95 + 0.23 * max(5, len(names)), sharey=True)
     for ax, each in zip(axes, explanations, strict=True):
         _swarms(ax, each, names, each.values[:, [each.position(name) for name in names]])
-        name_rows(ax, [each.label(name) for name in names], 2)
+        name_rows(ax, [each.label(name) for name in names], min(2, columns))
         ax.set(title=axis_label(each.heading(each.response), 60 // columns), xlabel="SHAP value")
     _shade_bar(figure, axes, explanations)
     return figure

@@ -164,10 +164,10 @@ def panel_letters(count: int) -> list[str]:
 
 
 def _fit_labels(axes: Any) -> None:
-    letters = int(1.7 * (width_in_ems() / axes.get_gridspec().ncols - 4))
+    letters = int(1.9 * (width_in_ems() / axes.get_gridspec().ncols - 4))
     for text in (axes.title, axes.xaxis.label) if room() < 1 else ():
         if max(map(len, text.get_text().split("\n"))) > letters:
-            text.set_text(axis_label(text.get_text(), max(8, letters)))
+            text.set_text(axis_label(text.get_text(), max(10, letters), 4))
 
 
 def width_in_ems() -> float:

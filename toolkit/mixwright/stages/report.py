@@ -41,7 +41,7 @@ def run_report(
     spec, chosen = dataset.spec, ReportSettings.of(dataset.spec).main
     main, supplement = [Heading("Findings", 1), *_first_page(dataset, sections, info)], list[Block]()
     for each in sections.values():
-        kept, rest = divided(each.body, each.main if chosen is None else chosen)
+        kept, rest = divided(each.body, _usual(sections) if chosen is None else chosen)
         rest += [Heading("Details of the methods"), *each.details] if each.details else []
         main += [Heading(each.title, 1), *kept] if kept else []
         supplement += [Heading(each.title), *map(_lowered, rest)] if rest else []
@@ -55,6 +55,12 @@ def run_report(
     return Document(
         spec.title or _title(dataset), blocks, "Synthetic data" if spec.synthetic else "", spec.synthetic
     )
+
+
+def _usual(sections: Mapping[str, Section]) -> set[str]:
+    names = {name for each in sections.values() for name in each.main}
+    # A design's main effects are the same curves, with the measured means beside them.
+    return names - {"partial-dependence"} if "main-effects" in names else names
 
 
 def _lowered(block: Block) -> Block:

@@ -22,7 +22,12 @@ STATISTICS = {
     "q3": "Q3",
     "max": "Max",
 }
-SOURCES = {"block": "Blocks", "interaction": "Interactions", "square": "Squares"}
+SOURCES = {
+    "block": "Blocks",
+    "interaction": "Interactions",
+    "square": "Squares",
+    "readings": "Repeated readings",
+}
 FORMS = {
     "quadratic": "full second order",
     "parallel": "second order, with categories as shifts only",

@@ -152,12 +152,24 @@ def with_best(cells: Sequence[Cell], best: Literal["max", "min"] | None) -> list
 
 
 def aligned(cells: Sequence[Cell]) -> list[Cell]:
+    """On the point. A value before ± ends at that sign, which decimals that vary would leave adrift."""
+    signed = any("spread" in cell.numbers for cell in cells)
+    halves = [
+        {
+            role: (number.text, "") if signed and role == "value" else _halves(number.text)
+            for role, number in cell.numbers.items()
+        }
+        for cell in cells
+    ]
     room = {
-        role: (_room(whole for whole, _ in halves), _room(rest for _, rest in halves))
+        role: (_room(whole for whole, _ in pairs), _room(rest for _, rest in pairs))
         for role in MARKS
-        if (halves := [_halves(cell.numbers[role].text) for cell in cells if role in cell.numbers])
+        if (pairs := [own[role] for own in halves if role in own])
     }
-    return [replace(cell, runs=_padded(cell, room)) if cell.numbers else cell for cell in cells]
+    return [
+        replace(cell, runs=_padded(own, room, cell.bold)) if own else cell
+        for cell, own in zip(cells, halves, strict=True)
+    ]
 
 
 def _halves(text: str) -> tuple[str, str]:
@@ -174,17 +186,17 @@ def _spare(room: Counter[str], text: str) -> str:
     return "".join((room - Counter(text.translate(_SAME_WIDTH))).elements())
 
 
-def _padded(cell: Cell, room: dict[Role, tuple[Counter[str], Counter[str]]]) -> list[TextRun]:
+def _padded(
+    halves: dict[Role, tuple[str, str]], room: dict[Role, tuple[Counter[str], Counter[str]]], bold: bool
+) -> list[TextRun]:
     runs = []
     for role, (left, right) in room.items():
         gap, opening, closing = MARKS[role]
-        if role not in cell.numbers:
+        if role not in halves:
             runs.append(TextRun(gap + opening + _spare(left + right, "") + closing, "padding"))
             continue
-        whole, rest = _halves(cell.numbers[role].text)
-        shown = TextRun(
-            opening + whole + rest + closing, "bold" if cell.bold and role == "value" else "plain"
-        )
+        whole, rest = halves[role]
+        shown = TextRun(opening + whole + rest + closing, "bold" if bold and role == "value" else "plain")
         runs += [
             TextRun(gap),
             TextRun(_spare(left, whole), "padding"),

@@ -94,7 +94,7 @@ def _bounds(dataset: Dataset, result: Comparison, used: pd.DataFrame) -> list[st
             if np.isfinite(end)
         )
         if said and not spec.responses[row.response].range:
-            evidence = f" ({row.censored} runs stop there)" if row.censored else ""
+            evidence = f" ({row.censored} runs lie on a bound)" if row.censored else ""
             clauses.append(f"{spec.label(row.response)} to be {said}{evidence}")
     return [f"The models take {listed(clauses)}; a range in the study changes that."] if clauses else []
 
@@ -160,11 +160,11 @@ def _scores(spec: Spec, result: Comparison) -> list[Block]:
 def _failures(spec: Spec, result: Comparison) -> list[Block]:
     """For the main part, which must not read as if all had gone well. The first page has the serious ones."""
     said = "; ".join(
-        f"{CHECKS[check].fault.lower()} for {listed(map(spec.label, rows['response']))}"
+        f"{CHECKS[check].fault.lower()} ({listed(map(spec.label, rows['response']))})"
         for check, rows in _failed(result).groupby("check", sort=False)
         if not CHECKS[check].serious and check != "beats_mean"
     )
-    return [paragraph(f"The checks found {said}.")] if said else []
+    return [paragraph(f"Not every check was passed: {said}.")] if said else []
 
 
 def _on_auto(result: Comparison) -> str:

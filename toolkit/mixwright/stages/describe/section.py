@@ -180,7 +180,11 @@ def _surfaces(spec: Spec, result: Description) -> list[Block]:
         return [heading, paragraph(remarks)]
     fits = tables.surfaces_table(result.surfaces, spec.heading)
     anova = tables.anova_table(result.anova, result.surfaces, spec.label)
-    parts: list[Inline] = [Ref(fits), " lists the polynomials fitted to all runs, and ", Ref(anova)]
+    parts: list[Inline] = [
+        Ref(fits),
+        " lists the polynomials fitted to all runs, in the responses' own units, and ",
+        Ref(anova),
+    ]
     blocks: list[Block] = [fits, anova]
     parts.append(" tests their parts. ")
     if len(result.coefficients) <= MOST_COEFFICIENTS:

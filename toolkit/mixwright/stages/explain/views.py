@@ -98,14 +98,14 @@ def _importances(task: Viewing) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Following(Ties):
-    """Numbers that are tied to a map's axes lie on their least-squares plane over them.
+    """Numbers that cannot be set alone lie on their least-squares plane over a map's axes.
 
     Held fixed, they would leave the map a sliver of recipes that could be made.
     """
 
     def followers(self, axes: Collection[str]) -> list[str]:
-        tied = {name for axis in axes for name in self.partners(axis)} - {*axes, *self.schema.levels}
-        return [name for name in self.schema.names if name in tied]
+        numbers = [name for name in self.schema.names if name not in (*axes, *self.schema.levels)]
+        return [name for name in numbers if self.partners(name)]
 
     def moved(self, rows: Floats, values: dict[str, Floats]) -> Floats:
         axes, rest = (
