@@ -56,8 +56,8 @@ def held_out(frame: pd.DataFrame, keys: dict[str, Any], folds: np.ndarray) -> pd
     parts = []
     for fold in range(FOLDS):
         train, test = frame[folds != fold], frame.loc[folds == fold, keys["factors"]].dropna()
-        words = test.select_dtypes(exclude="number").columns
-        test = test[test[words].isin(train[words].to_dict("list")).all(axis=1)]
+        for name in test.select_dtypes(exclude="number"):
+            test = test[test[name].isin(train[name])]
         try:
             predictor = mw.Study(train, **keys, **QUIET).run(only="compare")
             parts.append(predictor.predict(test).set_axis(test.index))

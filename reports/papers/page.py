@@ -191,7 +191,7 @@ class PaperPage:
     def methods(self, *stages: str) -> None:
         """As the toolkit words them from the run's own settings."""
         sections = self.paper.run.results.sections
-        self.show(*(block for name in stages for block in sections[name].methods))
+        self.show(*(block for name in stages for block in (*sections[name].methods, *sections[name].details)))
 
     def checklists(self) -> None:
         results = self.paper.run.results

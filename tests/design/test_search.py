@@ -244,3 +244,10 @@ def test_the_nearest_experiment_is_a_row_of_the_data():
     distances = np.linalg.norm(recipes[["x1", "x2"]].to_numpy()[:, None] - factors.to_numpy(), axis=2)
     assert (recipes["nearest_row"] == distances.argmin(axis=1) + 1).all()
     assert np.allclose(recipes["nearest_distance"], distances.min(axis=1))
+
+
+def test_a_total_is_kept_beside_a_ratio_of_two_of_its_parts():
+    factors = (cube(2) * 20 + 10).round(1).eval("x3 = 0.45 * x1").eval("x4 = 100 - x1 - x2 - x3")
+    recipes = designed(factors, RIVALS, responses=GOALS, design=SHORT).designs
+    assert np.allclose(recipes[list(factors)].sum(axis=1), 100, rtol=0, atol=1e-9)
+    assert np.allclose(recipes["x3"] / recipes["x1"], 0.45, atol=0.005)

@@ -24,6 +24,7 @@ LEAST_NOISE = 1e-6
 BLOCK_ROWS = 450
 MOST_BLOCKS = 3
 MOST_CENTRES = 1500
+MOST_ROWS = 20_000  # More than ten for each centre hardly move its weight.
 
 
 class Hyperparameters(NamedTuple):
@@ -168,6 +169,8 @@ class GaussianProcess(Model):
             text += (
                 f"; past {MOST_CENTRES} training rows it was approximated by a subset of that many regressors"
             )
+        if rows > MOST_ROWS:
+            text += f", fitted to {MOST_ROWS:,} random rows"
         return text
 
     def train(self, data: Training) -> Fit:
@@ -176,11 +179,13 @@ class GaussianProcess(Model):
         Z, y = encoding.apply(data.X), (data.Y[:, 0] - centre) / scale
         number, random = encoding.level < 0, np.random.default_rng(self.random_state)
         blocks = [Block.of(Z[rows], y[rows], data.groups[rows]) for rows in _blocks(data.groups, random)]
-        settings = _most_probable(blocks, number, *self.prior.moments(number, len(data.schema.names)))
+        settings = most_probable(blocks, number, *self.prior.moments(number, len(data.schema.names)))
         U = warped(Z, settings.bend, number)
         if len(U) <= MOST_CENTRES:
             centres, weights, slopes = _exact(U, y, data.groups, settings)
         else:
+            if len(U) > MOST_ROWS:
+                U, y = U[rows := random.permutation(len(U))[:MOST_ROWS]], y[rows]
             centres, weights, slopes = _on_subset(U, y, settings, random)
         # Encoding divides by the bend where `warped` divides by its asinh.
         bend = np.where(number, settings.bend, 0)
@@ -219,7 +224,7 @@ def _blocks(groups: Ints, random: np.random.Generator) -> list[Ints]:
     return np.array_split(rows, -(-len(rows) // BLOCK_ROWS))[:MOST_BLOCKS]
 
 
-def _most_probable(blocks: list[Block], number: Bools, mean: Floats, sd: Floats) -> Hyperparameters:
+def most_probable(blocks: list[Block], number: Bools, mean: Floats, sd: Floats) -> Hyperparameters:
     def objective(steps: Floats) -> tuple[float, Floats]:
         settings = Hyperparameters.unpack(mean + steps, len(number))
         values, gradients = zip(*(negative_log_likelihood(settings, b, number) for b in blocks), strict=True)
@@ -247,16 +252,23 @@ def _on_subset(
     centres = random.permutation(np.unique(U, axis=0))[:MOST_CENTRES]
     m, noise = len(centres), settings.noise + settings.group + LEAST_NOISE
 
-    def kernel(rows: Floats) -> Floats:
-        chunks = np.array_split(rows, 1 + len(rows) // 50)
-        return np.vstack(
-            [np.tensordot(settings.variances, rbf_terms(c, centres, settings), 1) for c in chunks]
-        )
+    middle, space = U.mean(axis=0), np.empty((MOST_CENTRES, m + U.shape[1]))
 
-    basis = np.hstack([kernel(U), U - U.mean(axis=0)])
-    normal = basis.T @ basis
-    normal[:m, :m] += noise * kernel(centres)
+    def basis(rows: Floats) -> Floats:
+        """It overwrites the last one. Small steps stay in the processor's cache, and need no new memory."""
+        for k in range(0, len(rows), 16):
+            terms = rbf_terms(rows[k : k + 16], centres, settings)
+            space[k : k + terms.shape[1], :m] = np.tensordot(settings.variances, terms, 1)
+        space[: len(rows), m:] = rows - middle
+        return space[: len(rows)]
+
+    normal, moments = np.zeros((space.shape[1],) * 2), np.zeros(space.shape[1])
+    normal[:m, :m] = noise * basis(centres)[:, :m]
+    for start in range(0, len(U), len(space)):
+        own = basis(U[start : start + len(space)])
+        normal += own.T @ own
+        moments += own.T @ y[start : start + len(space)]
     ridge = np.full(len(normal), noise / settings.linear)
     ridge[:m] = 1e-13 * np.trace(normal)
-    coefficients = np.linalg.solve(normal + np.diag(ridge), basis.T @ y)
+    coefficients = np.linalg.solve(normal + np.diag(ridge), moments)
     return centres, coefficients[:m], coefficients[m:]

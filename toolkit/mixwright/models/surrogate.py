@@ -4,7 +4,7 @@ A form needs none of the library that fitted it. That lets a results folder outl
 the explainer a structure to work on. Each maps inputs (n, d) to outputs (n, r); only a network has r > 1.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -88,13 +88,24 @@ class Kernels:
 
     def predict(self, Z: Floats) -> Floats:
         total = np.zeros((len(Z), 1))
-        step = max(1, 100_000 // max(1, len(self.centres)))  # Blocks that stay in the processor's cache.
-        for gamma, weights in zip(self.gammas, self.weights, strict=True):
-            rows, centres = Z * np.sqrt(gamma), self.centres * np.sqrt(gamma)
-            for start in range(0, len(Z), step):
-                distances = squared_distances(rows[start : start + step], centres)
-                total[start : start + step, 0] += np.exp(-distances, out=distances) @ weights
+        step = max(1, 50_000 // max(1, len(self.centres)))  # Blocks that stay in the processor's cache.
+        for start in range(0, len(Z), step):
+            for weights, closeness in zip(self.weights, self._terms(Z[start : start + step]), strict=True):
+                total[start : start + step, 0] += closeness @ weights
         return total
+
+    def _terms(self, Z: Floats) -> Iterator[Floats]:
+        """A term with four times the gammas of the last is its fourth power, which spares an exponential."""
+        closeness = np.empty(0)
+        for t, gamma in enumerate(self.gammas):
+            if t and np.array_equal(gamma, 4 * self.gammas[t - 1]):
+                np.maximum(closeness, 1e-10, out=closeness)  # Subnormal numbers would be far slower.
+                closeness *= closeness
+                closeness *= closeness
+            else:
+                closeness = squared_distances(Z * np.sqrt(gamma), self.centres * np.sqrt(gamma))
+                np.exp(np.negative(closeness, out=closeness), out=closeness)
+            yield closeness
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ from ..arrays import Floats
 from .base import Count, Fit, Model, Range, Training
 from .surrogate import Encoding, Surrogate, Trees, location_and_scale
 
+MOST_DRAWN = 10_000  # Rows for a tree. A forest of 100,000 in each would take gigabytes.
+
 Depth = Annotated[int | None, Field(ge=1, description="a whole number of at least 1")]
 
 
@@ -41,8 +43,12 @@ class Forest(Model):
         self.min_samples_leaf = min_samples_leaf
         self.random_state = random_state
 
+    def summary(self, rows: int) -> str:
+        capped = rows > MOST_DRAWN and not self.random_thresholds
+        return f"{self.about}; each tree drew at most {MOST_DRAWN:,} rows" if capped else self.about
+
     def train(self, data: Training) -> Fit:
-        encoding, trees = self._grown(data, len(data.X))
+        encoding, trees = self._grown(data, min(len(data.X), MOST_DRAWN))
         forest = Trees.joined([tree[:5] for tree in trees], 1 / len(trees))
         return Fit(Surrogate.of(encoding, forest, np.zeros(1), np.ones(1)))
 

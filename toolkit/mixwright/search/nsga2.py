@@ -68,14 +68,15 @@ def search(
     evaluate = partial(_evaluated, space, objective, goals)
     rng, seen = np.random.default_rng(seed), set[bytes]()
     start = space.everything() if plan.exhaustive else np.vstack([known, space.random(plan.population, rng)])
-    found = [evaluate(_unseen(space.recipes(start), seen, len(start)))]
+    found = [evaluate(*_unseen(*space.drawn(start), seen, len(start)))]
     population, crowding = _survivors(found[0], plan.population, rng)
     history, settled = [population.F[population.violation == 0]], plan.exhaustive
     best, merged = found[0].front(), 1
     checkpoint = best.F, population.violation[0]
     while len(history) < plan.generations and not settled:
-        if len(children := _children(population, crowding, space, plan, seen, rng)):
-            found.append(evaluate(children))
+        children, blends = _children(population, crowding, space, plan, seen, rng)
+        if len(children):
+            found.append(evaluate(children, blends))
             population, crowding = _survivors(Points.joined(population, found[-1]), plan.population, rng)
         history.append(population.F[population.violation == 0])
         if plan.patience and (len(history) - 1) % plan.patience == 0:
@@ -89,8 +90,8 @@ def search(
     )
 
 
-def _evaluated(space: Space, objective: Objective, goals: int, X: Floats) -> Points:
-    outside = space.violation(X)
+def _evaluated(space: Space, objective: Objective, goals: int, X: Floats, blends: Bools) -> Points:
+    outside = space.violation(X, blends)
     F, violation = np.full((len(X), goals), np.nan), OUTSIDE + outside
     if (allowed := outside == 0).any():
         F[allowed], missed = objective(X[allowed])
@@ -107,14 +108,14 @@ def _stalled(earlier: tuple[Floats, float], now: tuple[Floats, float], tolerance
     return after - before <= tolerance * after
 
 
-def _unseen(X: Floats, seen: set[bytes], most: int) -> Floats:
+def _unseen(X: Floats, blends: Bools, seen: set[bytes], most: int) -> tuple[Floats, Bools]:
     """The first `most` recipes that are not in `seen`, to which they are added."""
     rows: list[int] = []
     for row, key in enumerate(np.ascontiguousarray(X).view(f"V{X.shape[1] * 8}").ravel().tolist()):
         if len(rows) < most and key not in seen:
             seen.add(key)
             rows.append(row)
-    return X[rows]
+    return X[rows], blends[rows]
 
 
 def _survivors(points: Points, size: int, rng: np.random.Generator) -> tuple[Points, Floats]:
@@ -137,16 +138,17 @@ def _children(
     plan: SearchPlan,
     seen: set[bytes],
     rng: np.random.Generator,
-) -> Floats:
+) -> tuple[Floats, Bools]:
     """Up to a population of new recipes. Spare ones are bred, since some will have been seen before."""
-    children, pairs = population.X[:0], int(0.6 * plan.population) + 1
+    children, blends, pairs = population.X[:0], np.zeros(0, dtype=bool), int(0.6 * plan.population) + 1
     for _ in range(2):
         parents = population.X[_winners(population, crowding, 2 * pairs, rng)].reshape(2, pairs, -1)
-        bred = space.recipes(mutated(crossed(parents, space, plan, rng), space, plan, rng))
-        children = np.vstack([children, _unseen(bred, seen, plan.population - len(children))])
+        bred = space.drawn(mutated(crossed(parents, space, plan, rng), space, plan, rng))
+        more, known = _unseen(*bred, seen, plan.population - len(children))
+        children, blends = np.vstack([children, more]), np.append(blends, known)
         if len(children) == plan.population:
             break
-    return children
+    return children, blends
 
 
 def _winners(population: Points, crowding: Floats, count: int, rng: np.random.Generator) -> Ints:

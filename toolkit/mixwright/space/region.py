@@ -37,20 +37,20 @@ class Region:
     counts: tuple[int, ...]
     groups: Ints | None = None
 
-    def distance(self, X: Floats) -> Floats:
-        """0 inside the region. A row with a gap is far from it."""
+    def distance(self, X: Floats, blends: Bools | None = None) -> Floats:
+        """0 inside the region. A row with a gap is far from it. `blends` are known to be blends of runs."""
         gaps = np.isnan(X)
         X = np.where(gaps, self.X[0], X)
         Z, distances = self._scaled(X), np.zeros(len(X))
         for rows, corners in self._by_cell(X):
+            rows = rows if blends is None or corners is None else rows & ~blends
             points = Z[rows][:, self._blended]
             distances[rows] = (
                 1 if corners is None else np.linalg.norm(_onto(corners, points) - points, axis=1)
             )
-        if (
-            len(self.X) > MOST_CORNERS
-        ):  # A hull of the outermost runs only may leave a few others just outside.
-            distances = np.minimum(distances, self.nearest(X)[0])
+        # A hull of the outermost runs only may leave a few others just outside.
+        if len(self.X) > MOST_CORNERS and (outside := distances > 0).any():
+            distances[outside] = np.minimum(distances[outside], self.nearest(X[outside])[0])
         distances = np.maximum(distances, _overshoot(Z[:, self._blended], *self._extents))
         beyond = np.linalg.norm((Z - Z.clip(0, 1))[:, self._numeric & ~self._blended], axis=1)
         strange = sum(~np.isin(X[:, j], self.X[:, j]) for j in np.flatnonzero(~self._numeric))
@@ -97,6 +97,12 @@ class Region:
                 cells = np.ix_(rows, self._blended)
                 Z[cells] = _onto(corners * weights, Z[cells] * weights) / weights
         return np.where(self._blended, self._low + self._unmixed(Z) * self.span, X)
+
+    def are_near(self, X: Floats, drawn: Floats, slack: float) -> Bools:
+        """Which rows lie within `slack` of the hull, going by where they were `drawn` in to."""
+        moves = ((X - drawn) / self.span)[:, self._blended]
+        # Leaving out an ingredient takes a blend off the hull again.
+        return (np.linalg.norm(moves, axis=1) <= slack) & (not self._never_met)
 
     def nearest(self, X: Floats) -> tuple[Floats, Ints]:
         """The distance to the nearest studied row, and its position.

@@ -89,9 +89,9 @@ class Space:
         """The factors of recipes (n, p) by name, with the formulas that need no response."""
         return self.rules.with_formulas(dict(zip(self.schema.names, X.T, strict=True)))
 
-    def violation(self, X: Floats) -> Floats:
-        """0 for a recipe that may be made, and more the further it is from one."""
-        outside = sum(np.maximum(region.distance(X) - self._rounding(region), 0) for region in self.regions)
+    def violation(self, X: Floats, blends: Bools | None = None) -> Floats:
+        """0 for a recipe that may be made, and more the further it is from one. `blends` is from `drawn`."""
+        outside = sum(np.maximum(each.distance(X, blends) - self._rounding(each), 0) for each in self.regions)
         return violations(self.penalties, self.columns(X)) + outside
 
     def _rounding(self, region: Region) -> float:
@@ -147,11 +147,19 @@ class Space:
 
     def recipes(self, X: Floats) -> Floats:
         """The points as they will be printed: drawn inside, rounded, and with their totals made exact."""
-        X = self._drawn_in(X.clip(self.low, self.high))
+        return self.drawn(X)[0]
+
+    def drawn(self, X: Floats) -> tuple[Floats, Bools]:
+        """The `recipes`, and which of them are blends of the studied runs but for rounding."""
+        X = blend = self._drawn_in(X.clip(self.low, self.high))
         for region in sorted(self.regions, key=lambda region: -len(region.X)):  # The narrowest last.
-            X = self._drawn_in(region.drawn_in(X, self.low == self.high).clip(self.low, self.high))
+            blend = region.drawn_in(X, self.low == self.high)
+            X = self._drawn_in(blend.clip(self.low, self.high))
         X = np.column_stack([each.nearest(column) for each, column in zip(self.choices, X.T, strict=True)])
-        return repair_totals(X, self.equalities, self.choices) if self.equalities else X
+        X = repair_totals(X, self.equalities, self.choices) if self.equalities else X
+        if len(self.regions) != 1:
+            return X, np.zeros(len(X), dtype=bool)
+        return X, self.regions[0].are_near(X, blend, self._rounding(self.regions[0]))
 
     def _drawn_in(self, X: Floats) -> Floats:
         """Projects onto one slab after another. A factor that is pressed against its bound stays there."""

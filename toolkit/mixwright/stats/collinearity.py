@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 
@@ -71,7 +72,20 @@ def find_equalities(X: Floats, numeric: Bools) -> list[Equality]:
     weak = weak_directions(rows[:, varying], ROUNDED**2)
     # Rounding gives unrelated factors a small loading, and so has a minor ingredient: try several cuts.
     cuts = [echelon(weak, range(varying.sum()), noise) for noise in (1e-7, 0.003, 0.03)]
-    return max((_relations(rows, varying, loadings) for loadings in cuts), key=len)
+    return _with_totals(rows, max((_relations(rows, varying, loadings) for loadings in cuts), key=len))
+
+
+def _with_totals(rows: Floats, found: list[Equality]) -> list[Equality]:
+    """Where W = 0.45 R, the total A + R + W may have been found as A + 1.45 R.
+
+    It gets its plain form back.
+    """
+    for first, second in permutations(range(len(found)), 2):
+        own, other = found[first], found[second]
+        if not own.is_plain and len(own.members) >= len(other.members) and own.total and not other.total:
+            parts = (own.weights != 0) | (other.weights != 0)
+            found[first] = as_total(rows, parts * 1.0) or own
+    return found
 
 
 def _relations(rows: Floats, varying: Bools, loadings: Floats) -> list[Equality]:

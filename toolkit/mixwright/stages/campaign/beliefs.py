@@ -65,7 +65,7 @@ class Process:
             blocks = [
                 gp.Block.of(Z[rows], y[rows], data.groups[rows]) for rows in gp._blocks(data.groups, rng)
             ]
-            settings = gp._most_probable(blocks, number, mean, sd)
+            settings = gp.most_probable(blocks, number, mean, sd)
         U, shared = gp.warped(Z, settings.bend, number), gp.Block.of(Z, y, data.groups).same_group
         # The fit takes the response's variance as known. Student's t allows for how few rows gave it.
         stretch = np.sqrt(df / 2 / gammaincinv(df / 2, rng.permutation(_SHARES)))

@@ -126,7 +126,7 @@ def _covariances(data: Training) -> tuple[Floats, Floats]:
     encoding, some = Encoding.fit(data.X, data.schema.counts, "range"), slice(MOST_FOR_SETTINGS)
     Z, y, number = encoding.apply(data.X), data.Y[:, 0], encoding.level < 0
     prior = gp.GaussianProcess.prior.moments(number, len(data.schema.names))
-    settings = gp._most_probable([gp.Block.of(Z[some], y[some], data.groups[some])], number, *prior)
+    settings = gp.most_probable([gp.Block.of(Z[some], y[some], data.groups[some])], number, *prior)
     U = gp.warped(Z, settings.bend, number)
     signal = 1 + gp.covariance(U, gp.rbf_terms(U, U, settings), None, settings._replace(noise=0.0))
     return signal + settings.group * (data.groups[:, None] == data.groups) + settings.noise * np.eye(

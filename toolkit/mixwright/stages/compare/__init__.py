@@ -21,7 +21,7 @@ _STANDARD = ("mean", "linear", "quadratic", "gp", "gp-smooth", "svr", "rf", "ext
 DEFAULT_MODELS = by_effort(("mean", "linear", "quadratic", "gp", "rf"), _STANDARD, (*_STANDARD, "ann"))
 DEFAULT_TUNING = by_effort("default", "light", "optuna")
 TRIALS, POPULATION, GENERATIONS = by_effort(8, 30, 30), by_effort(4, 10, 20), by_effort(2, 5, 10)
-# For up to 300 rows, up to 1,500, and more: big tables vary less from split to split.
+# For up to 300 rows, up to 800, and more: big tables vary less from split to split.
 REPEATS = by_effort((1, 1, 1), (3, 2, 1), (5, 2, 1))
 
 

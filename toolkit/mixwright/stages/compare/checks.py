@@ -18,6 +18,7 @@ from ...stats.groups import FEWEST_GROUPS, pure_error
 from ...stats.leaks import giving_away
 from ...workers import Workers
 from .cross_validation import FitJob, run_jobs
+from .folds import trial_rows
 from .preparation import factors_for
 from .scoring import ResponseScores
 from .tuning import with_options
@@ -200,7 +201,9 @@ def _jobs(scored: ResponseScores) -> list[FitJob]:
         with_options(plan.models[name], scored.singles[name].options),
         factors_for(plan, plan.whole.train),
     )
-    return [FitJob(model, replace(data, Y=y[:, None]), split) for split in plan.splits if split.repeat == 1]
+    tried = trial_rows(scored.measured * 1, plan.seed)
+    splits = (split.within(tried) for split in plan.splits if split.repeat == 1)
+    return [FitJob(model, replace(data, Y=y[:, None]), split) for split in splits]
 
 
 @dataclass(frozen=True)

@@ -37,6 +37,7 @@ class FitJob:
         folds = [self.split, *(self.split.inner if self.tuner else ())]
         masks = [fold.train for fold in folds] + [fold.test for fold in folds[1:]]
         masks += [fold.validation for fold in folds if fold.validation is not None]
+        masks += [] if self.split.among is None else [self.split.among]
         options = self.model.title if isinstance(self.model, UserModel) else vars(self.model)
         described = (
             self.model.name,
@@ -85,6 +86,8 @@ def _fit_and_predict(job: FitJob) -> FitResult:
         options, inner, fits = objective.best, objective.out_of_fold(), objective.fits + 1
     fit = with_options(job.model, options).train(training_of(job.data, job.split))
     wanted = ~job.split.train | job.keeps_fit
+    if job.split.among is not None:
+        wanted &= job.split.among
     predicted = np.full(job.data.Y.shape, np.nan)
     predicted[wanted] = fit.surrogate.predict(job.data.X[wanted])
     if not np.isfinite(predicted[wanted]).all():

@@ -1,18 +1,22 @@
 """Which rows train and which are scored. Every model and response uses the same splits."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...arrays import Bools, Ints
 
 INNER_FOLDS = 5
+MOST_TRIAL_ROWS = 5000  # For choosing among models and options. More would hardly change the choice.
 
 
 @dataclass(frozen=True)
 class Split:
-    """Masks over all rows. The `inner` splits use no test row; they serve tuning and the choice of model."""
+    """Masks over all rows. The `inner` splits use no test row; they serve tuning and the choice of model.
+
+    With `among`, only those rows are predicted.
+    """
 
     train: Bools
     test: Bools
@@ -20,6 +24,12 @@ class Split:
     inner: tuple["Split", ...] = ()
     repeat: int = 1
     fold: int = 1
+    among: Bools | None = None
+
+    def within(self, rows: Bools) -> "Split":
+        return (
+            self if rows.all() else replace(self, train=self.train & rows, test=self.test & rows, among=rows)
+        )
 
 
 def assign(groups: Ints, kinds: Ints, count: int, random: np.random.Generator) -> Ints:
@@ -80,6 +90,15 @@ def three_way(groups: Ints, shares: tuple[float, float], repeat: int, random: np
     test = _drawn(groups, held, held.sum() * shares[1] / sum(shares), random, spare=1)
     validation = held & ~test
     return Split(~held, test, validation, (Split(~held, validation, validation),), repeat)
+
+
+def trial_rows(kinds: Ints, seed: int) -> Bools:
+    """All rows or, of a very large table, about MOST_TRIAL_ROWS of each kind."""
+    random, rows = np.random.default_rng(seed), np.ones(len(kinds), dtype=bool)
+    for kind in np.flatnonzero(np.bincount(kinds) > MOST_TRIAL_ROWS):
+        own = np.flatnonzero(kinds == kind)
+        rows[random.permutation(own)[MOST_TRIAL_ROWS:]] = False
+    return rows
 
 
 def _drawn(

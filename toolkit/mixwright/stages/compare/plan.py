@@ -1,6 +1,6 @@
 """The [compare] settings with every default filled in, and the rows and splits that follow from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -164,7 +164,7 @@ def _filled(
     names = given.models or [*affordable, *given.options]  # The mean and the surface always join them.
     surface = ["surface"] if small or (few and not given.models) else []
     used = [] if given.use == "auto" else [given.use]
-    by_size = REPEATS[effort][int(np.searchsorted([300, 1500], rows))]
+    by_size = REPEATS[effort][int(np.searchsorted([300, 800], rows))]
     # A design has no run to spare, so each is held out alone where that is affordable.
     wanted = (units if units <= MOST_LEFT_OUT_SINGLY else 10) if small else 5
     fold_count = min(given.folds or wanted, max(2, units))
@@ -222,4 +222,9 @@ def _splits(
     # With five folds, these are the first repeat's own: the ones that tuning without nesting is scored on.
     everything = np.ones(len(groups), dtype=bool)
     inner = folds.plain_folds(everything, groups, kinds, folds.INNER_FOLDS, np.random.default_rng([seed, 1]))
-    return tuple(splits), Split(everything, ~everything, None, inner, repeat=0)
+    tried = folds.trial_rows(kinds, seed)
+    *splits, whole = (
+        replace(each, inner=tuple(fold.within(tried) for fold in each.inner))
+        for each in (*splits, Split(everything, ~everything, None, inner, repeat=0))
+    )
+    return tuple(splits), whole

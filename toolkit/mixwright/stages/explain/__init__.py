@@ -17,7 +17,7 @@ Count = Annotated[int, Field(ge=1)] | Literal["all"]
 BACKGROUND_ROWS = by_effort(128, 128, 512)
 FOREST_TREES, SHUFFLES = by_effort(50, 100, 500), by_effort(3, 5, 20)
 # Of the model in use and of each other: seconds of work, and the least and most rows to explain.
-ROWS_IN_USE = by_effort((6.0, 50, 2000), (30.0, 100, 2000), (120.0, 200, 10_000))
+ROWS_IN_USE = by_effort((3.0, 50, 2000), (8.0, 100, 2000), (120.0, 200, 10_000))
 ROWS_OF_OTHERS = by_effort((0.3, 20, 128), (1.0, 50, 256), (10.0, 100, 2000))
 
 
