@@ -1,6 +1,6 @@
 """Suggesting runs, against BayBE: the time for a batch, and what whole campaigns find.
 
-BayBE takes an hour or more of CPU for all of it. MIXWRIGHT_SEEDS sets a smaller number of campaigns.
+BayBE takes some hours of CPU for all of it. MIXWRIGHT_SEEDS sets a smaller number of campaigns.
 """
 
 import json
