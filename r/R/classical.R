@@ -96,6 +96,4 @@ tidy.mw_equation <- function(x, ...) x$coefficients
 glance.mw_equation <- function(x, ...) x$fit
 
 #' @export
-mw_table.mw_equation <- function(x, name = "coefficients", ...) {
-  new_table("frozen", list(tables = x$tables, name = name), ...)
-}
+mw_table.mw_equation <- function(x, name = "coefficients", ...) frozen_table(x$tables, name, ...)

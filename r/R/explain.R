@@ -15,7 +15,7 @@
 #'
 #' @param object The results of [mw_run()], a fitted model, or a function of a table like `X`.
 #' @param responses For results, the responses to take, by default all. For a model, names for its outputs.
-#' @param models Explained models to take in place of the one in use; see `object$explained_models`.
+#' @param models Compared models to take in place of the one in use.
 #' @param X A data frame or matrix of the rows to explain. For a model with a formula, columns that it does not use
 #'   are left out. For any other, each column is a factor.
 #' @param background The rows to compare with. By default `X`, or 128 rows drawn from it.

@@ -12,8 +12,10 @@
 #'   `"waterfall"` or `"force"`.
 #' @param ... For an explanation, `top`, `factors`, `colour`, `pairs` or `row`, as the kind allows. For correlations,
 #'   `method`.
-#' @param path Its suffix sets the format: pdf, svg, png or tiff (300 dpi) for a figure, and docx, xlsx, tex, html,
+#' @param path Its suffix sets the format: pdf, svg, png or tiff for a figure, and docx, xlsx, tex, html,
 #'   md or txt for a table.
+#' @param font,size,width_mm,dpi A figure's font, the size of its text in points, its width and its resolution. They
+#'   go over the study's `figures`.
 #' @return `mw_figure()` gives an object with a `caption`, which is drawn when printed. `mw_save()` gives `path`,
 #'   invisibly.
 #' @examplesIf mw_available()
@@ -77,7 +79,7 @@ choose_figure_method <- function(x, y, mx, my, cl, reverse) TRUE
 #' @rawNamespace S3method(knitr::knit_print, mw_figure, knit_print_figure)
 knit_print_figure <- function(x, ...) {
   the$figures <- sum(the$figures, 1)
-  path <- mw_save(x, knitr::fig_path(".png", number = paste0("mw", the$figures)))
+  path <- mw_save(x, knitr::fig_path(".png", number = paste0("mw", the$figures)), dpi = 300)
   knitr::knit_print(knitr::include_graphics(path, dpi = 300), ...)
 }
 

@@ -8,14 +8,14 @@ knit_print_native <- function(x, ...) knitr::asis_output(native(x), meta = needs
 native <- function(x) {
   block <- switch(class(x)[1],
     mw_table = table_block(x),
-    mw_findings = attr(x, "markdown"),
+    mw_findings = paste(c(attr(x, "markdown"), lapply(attr(x, "tables"), table_block)), collapse = "\n\n"),
     mw_explorer = if (pandoc_target() == "html") x$html else "*The explorer is shown in HTML only.*"
   )
   paste0("\n\n", block, "\n\n")
 }
 
 needs_of <- function(x) {
-  if (inherits(x, "mw_table") && pandoc_target() == "latex") {
+  if (pandoc_target() == "latex") {
     lapply(c("booktabs", "graphicx", "longtable"), rmarkdown::latex_dependency)
   }
 }

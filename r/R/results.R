@@ -85,7 +85,8 @@ say <- function(...) writeLines(strwrap(paste0(...), exdent = 2))
 #' @export
 summary.mw_results <- function(object, ...) {
   findings <- toolkit("studies.findings", list(results = object))
-  structure(findings$text, markdown = findings$markdown, class = "mw_findings")
+  tables <- lapply(names(findings$tables), function(name) frozen_table(findings$tables, name))
+  structure(findings$text, markdown = findings$markdown, tables = tables, class = "mw_findings")
 }
 
 #' @export

@@ -19,7 +19,7 @@
 #'   9)`. They go over those of a file.
 #' @param goals A named list of `"max"`, `"min"` or a target number, for responses, factors or formulas.
 #' @param out A folder for the results, tables, figures and report. By default there is none.
-#' @param only Some of `"describe"`, `"compare"`, `"explain"` and `"design"`.
+#' @param only Some of `"describe"`, `"compare"`, `"classical"`, `"explain"`, `"design"` and `"campaign"`.
 #' @param formats Of the report in `out`: some of `"html"`, `"docx"` and `"pdf"`, which need Quarto, or `"none"`.
 #' @param jobs The number of cores, or `NULL` for all. The numbers do not depend on it.
 #' @param cluster The address of a Dask scheduler.

@@ -60,8 +60,11 @@ plan_table <- function(runs, made, name = "runs", ...) {
   if (identical(name, "runs")) {
     return(mw_table(runs, ...))
   }
-  new_table("frozen", list(tables = made$tables, name = name), ...)
+  frozen_table(made$tables, name, ...)
 }
+
+# One of several tables that the toolkit handed over whole.
+frozen_table <- function(tables, name, ...) new_table("frozen", list(tables = tables, name = name), ...)
 
 #' @rdname mw_table
 #' @export
@@ -92,11 +95,13 @@ print.mw_table <- function(x, ...) print_native(x, x$text)
 
 #' @rdname mw_figure
 #' @export
-mw_save <- function(x, path) {
+mw_save <- function(x, path, font = NULL, size = NULL, width_mm = NULL, dpi = NULL) {
   savers <- c(mw_table = "views.save_table", mw_figure = "views.save_figure", mw_explorer = "views.save_explorer")
   if (!inherits(x, names(savers))) {
     fail("mw_save() takes what mw_table(), mw_figure() or mw_explorer() returns. For a ggplot, use ggsave().")
   }
-  toolkit(savers[[class(x)[1]]], list(recipe = x$recipe, path = as_path(path, "path")))
+  look <- Filter(Negate(is.null), list(font = font, size = size, width_mm = width_mm, dpi = dpi))
+  if (length(look) && !inherits(x, "mw_figure")) fail("`", names(look)[1], "` is for figures only.")
+  toolkit(savers[[class(x)[1]]], c(list(recipe = x$recipe, path = as_path(path, "path")), look))
   invisible(path)
 }

@@ -28,7 +28,7 @@ mw_explain(object, ...)
 
 \item{responses}{For results, the responses to take, by default all. For a model, names for its outputs.}
 
-\item{models}{Explained models to take in place of the one in use; see \code{object$explained_models}.}
+\item{models}{Compared models to take in place of the one in use.}
 
 \item{X}{A data frame or matrix of the rows to explain. For a model with a formula, columns that it does not use
 are left out. For any other, each column is a factor.}

@@ -13,7 +13,7 @@ mw_figure(x, ...)
 
 \method{mw_figure}{mw_shap}(x, kind = "beeswarm", ...)
 
-mw_save(x, path)
+mw_save(x, path, font = NULL, size = NULL, width_mm = NULL, dpi = NULL)
 }
 \arguments{
 \item{x}{A result of \code{\link[=mw_run]{mw_run()}}, \code{\link[=mw_explain]{mw_explain()}}, \code{\link[=mw_correlations]{mw_correlations()}}, \code{\link[=mw_pca]{mw_pca()}}, \code{\link[=mw_pareto]{mw_pareto()}} or \code{\link[=mw_confirm]{mw_confirm()}}.
@@ -27,8 +27,11 @@ For \code{mw_save()}, a figure, a table or the explorer.}
 \item{kind}{\code{"importance"}, \code{"beeswarm"}, \code{"dependence"}, \code{"interaction_summary"}, \code{"interaction_dependence"},
 \code{"waterfall"} or \code{"force"}.}
 
-\item{path}{Its suffix sets the format: pdf, svg, png or tiff (300 dpi) for a figure, and docx, xlsx, tex, html,
+\item{path}{Its suffix sets the format: pdf, svg, png or tiff for a figure, and docx, xlsx, tex, html,
 md or txt for a table.}
+
+\item{font, size, width_mm, dpi}{A figure's font, the size of its text in points, its width and its resolution. They
+go over the study's \code{figures}.}
 }
 \value{
 \code{mw_figure()} gives an object with a \code{caption}, which is drawn when printed. \code{mw_save()} gives \code{path},

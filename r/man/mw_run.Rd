@@ -35,7 +35,7 @@ category. With a study file, one or more files to take the place of its own, rel
 
 \item{out}{A folder for the results, tables, figures and report. By default there is none.}
 
-\item{only}{Some of \code{"describe"}, \code{"compare"}, \code{"explain"} and \code{"design"}.}
+\item{only}{Some of \code{"describe"}, \code{"compare"}, \code{"classical"}, \code{"explain"}, \code{"design"} and \code{"campaign"}.}
 
 \item{formats}{Of the report in \code{out}: some of \code{"html"}, \code{"docx"} and \code{"pdf"}, which need Quarto, or \code{"none"}.}
 

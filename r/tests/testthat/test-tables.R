@@ -56,11 +56,11 @@ test_that("tables printed in a loop are native and in order, and findings are pr
   text_of <- function(path) paste(readLines(path, warn = FALSE, encoding = "UTF-8"), collapse = "\n")
 
   html <- text_of(rmarkdown::render(source, rmarkdown::html_fragment(), quiet = TRUE))
-  expect_length(gregexpr("<table", html)[[1]], 4)
-  expect_match(html, "## before 1.*Caption 1.*## before 2.*Caption 2.*<p>This study relates.*<li>")
+  expect_length(gregexpr("<table", html)[[1]], 5) # The findings have the recipe as a table.
+  expect_match(html, "## before 1.*Caption 1.*## before 2.*Caption 2.*<p>.*<li>")
   expect_no_match(html, "\u2500|<h[12]")
   word <- rmarkdown::render(source, "word_document", quiet = TRUE)
-  expect_length(gregexpr("<w:tbl>", text_of(utils::unzip(word, "word/document.xml", exdir = dirname(word))))[[1]], 4)
+  expect_length(gregexpr("<w:tbl>", text_of(utils::unzip(word, "word/document.xml", exdir = dirname(word))))[[1]], 5)
 })
 
 test_that("R's own summaries become tables, with small p-values as such", {
@@ -91,4 +91,15 @@ test_that("the explorer is part of an HTML page, or a page of its own", {
   fragment <- strsplit(explorer$html, "\n")[[1]]
   scripts <- fragment[match("</style>", fragment):(length(fragment) - 1)] # pandoc shortens the style.
   expect_identical(setdiff(scripts, page), character())
+})
+
+test_that("a study's keys for figures and the report hold, and mw_save() goes over them", {
+  needs_python()
+  looks <- list(figures = list(width_mm = 90, dpi = 100), report = list(main = "summary"))
+  results <- do.call(quick, c(list(slump ~ water, lab, only = "describe"), looks))
+  figure <- mw_figure(results, "pearson-map")
+  pixels <- function(...) ncol(png::readPNG(mw_save(figure, tempfile(fileext = ".png"), ...)))
+  expect_equal(pixels(), 90 / 25.4 * 100, tolerance = 0.05)
+  expect_equal(pixels(dpi = 200), 90 / 25.4 * 200, tolerance = 0.05)
+  expect_mistake(mw_save(mw_table(cars), tempfile(), dpi = 200), "figures only")
 })

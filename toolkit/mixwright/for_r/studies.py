@@ -9,7 +9,6 @@ import zipfile
 from collections.abc import Callable
 from contextlib import redirect_stderr
 from dataclasses import replace
-from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -83,9 +82,9 @@ def plan(source: Source, settings: dict, out: str | None, **options: Any) -> dic
 
 def finish() -> None:
     """R exits without Python's own clean-up, which alone frees the workers' semaphores and folders."""
-    from joblib.externals.loky import get_reusable_executor
+    from ..workers import dismiss
 
-    get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+    dismiss()
     atexit._run_exitfuncs()
 
 
@@ -140,20 +139,26 @@ def _unsaved(results: "Results") -> bytearray:
         return _snapshot(folder)
 
 
-def findings(results: "Results") -> dict[str, str]:
-    """As `text` and `markdown` that stand alone, without the report's tables and its levels of headings."""
-    from ..report.document import Document, Heading, Strong, paragraph
+def findings(results: "Results") -> dict[str, Any]:
+    """As `text`, and as `markdown` with `tables`. They cite nothing of the report, and have no headings."""
+    from ..report.document import Document, Exhibit, Heading, Strong, paragraph
     from ..report.source import Source as Page
     from ..report.source import findings_text
+    from ..tables.table import Table
 
-    title, *rest = results.document().blocks
-    ended = takewhile(lambda block: not (isinstance(block, Heading) and block.level == 1), rest)
-    blocks = list(map(_unreferenced, ended))
-    alone = Document("", [title, *blocks])
+    document = results.document()
+    blocks = [_unreferenced(block) for block in document.findings if not isinstance(block, Exhibit)]
+    tables = [
+        replace(block, synthetic=document.synthetic)
+        for block in document.findings
+        if isinstance(block, Table)
+    ]
+    alone = Document("", [document.blocks[0], *blocks])
     flat = [paragraph(Strong(block.text)) if isinstance(block, Heading) else block for block in blocks]
     return {
-        "text": findings_text(alone),
+        "text": "\n\n".join([findings_text(alone), *map(repr, tables)]),
         "markdown": Page(alone.catalogue(), {}, ["markdown"]).markdown(flat),
+        "tables": {table.name: frozen(table) for table in tables},
     }
 
 

@@ -117,8 +117,8 @@ def figure_caption(recipe: Recipe) -> str:
     return _figure(**recipe).caption
 
 
-def save_figure(recipe: Recipe, path: str) -> None:
-    _figure(**recipe).save(path)
+def save_figure(recipe: Recipe, path: str, **look: Any) -> None:
+    _figure(**recipe).save(path, **look)
 
 
 def explorer_block(recipe: Recipe) -> str:
