@@ -49,5 +49,5 @@ test_that("what is no table is refused by name", {
   needs_python()
   expect_mistake(mw_describe("runs.csv"), "mw_read()")
   expect_mistake(mw_describe(data.frame(a = I(list(1, 2:3)))), "\"a\" holds a list")
-  expect_mistake(mw_describe(data.frame(a = 1, a = 2, check.names = FALSE)), "Several columns are named \"a\"")
+  expect_mistake(mw_describe(data.frame(a = 1, a = 2, check.names = FALSE)), "one column named \"a\"")
 })

@@ -71,6 +71,7 @@ test_that("a study's explanation puts the levels of a step on opposite sides", {
   sides <- tapply(explanation$values[, "binder"], explanation$data$binder, mean)
   expect_equal(c(sides), c(z = -2, a = 2), tolerance = 0.05)
   expect_named(mw_explain(studied(), models = "linear"), paste0(c(strength, "slump"), ", linear"))
+  expect_identical(mw_explain(studied(), "slump", models = "gp")$response, "slump, gp") # The run did not explain it.
 })
 
 test_that("shapviz gets every cell, and agrees on importances and strengths", {
