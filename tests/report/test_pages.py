@@ -55,13 +55,16 @@ def project(tmp_path_factory):
         *(path.relative_to(ROOT) for path in ROOT.glob("reports/_*.*")),
     ):
         shutil.copy(ROOT / name, folder / name)
+    for name in ("reports/papers", "data/stand-ins"):  # Read before any page is rendered.
+        shutil.copytree(ROOT / name, folder / name)
     (folder / "reports/index.qmd").write_text(PAGE)
     return folder
 
 
 def rendered(project, value, target, suffix, **environment):
     (project / "reports/data.csv").write_text(f"x\n{value}\n")
-    environment = {**os.environ, "PYTHONPATH": str(ROOT / "tests"), **environment}
+    paths = os.pathsep.join(str(ROOT / name) for name in ("tests", "toolkit"))
+    environment = {**os.environ, "PYTHONPATH": paths, **environment}
     command = ["quarto", "render", "reports/", *target]
     finished = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
     assert finished.returncode == 0, finished.stderr
