@@ -102,3 +102,11 @@ def test_a_design_that_gains_a_few_runs_is_still_modelled_as_one():
     added = np.random.default_rng(0).dirichlet(np.full(len(frame), 0.2), 5) @ numbers
     longer = pd.DataFrame(np.vstack([numbers, added]), columns=frame.columns)
     assert quick_study(longer, [frame.columns[-1]], compare=FEW).compare().small_design
+
+
+def test_a_response_that_is_the_product_of_three_measurements_fails_the_leak_check():
+    frame = pd.DataFrame(
+        np.random.default_rng(0).uniform(1, 2, (40, 4)).round(3), columns=["Heat", "Jsc", "Voc", "FF"]
+    )
+    checks = quick_study(frame.eval("PCE = Jsc * Voc * FF").round(3), ["PCE"], compare=FEW).compare().checks
+    assert "Jsc, Voc, FF" in checks.set_index("check").loc["leaking_factor"].tolist()

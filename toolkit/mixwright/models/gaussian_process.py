@@ -178,7 +178,9 @@ class GaussianProcess(Model):
         centre, scale = location_and_scale(data.Y)
         Z, y = encoding.apply(data.X), (data.Y[:, 0] - centre) / scale
         number, random = encoding.level < 0, np.random.default_rng(self.random_state)
-        blocks = [Block.of(Z[rows], y[rows], data.groups[rows]) for rows in _blocks(data.groups, random)]
+        blocks = [
+            Block.of(Z[rows], y[rows], data.groups[rows]) for rows in likelihood_blocks(data.groups, random)
+        ]
         settings = most_probable(blocks, number, *self.prior.moments(number, len(data.schema.names)))
         U = warped(Z, settings.bend, number)
         if len(U) <= MOST_CENTRES:
@@ -217,7 +219,7 @@ class SmoothProcess(GaussianProcess):
         )
 
 
-def _blocks(groups: Ints, random: np.random.Generator) -> list[Ints]:
+def likelihood_blocks(groups: Ints, random: np.random.Generator) -> list[Ints]:
     """Random blocks of rows that keep groups together as far as they can."""
     _, positions = np.unique(groups, return_inverse=True)
     rows = np.argsort(random.permutation(positions.max() + 1)[positions], kind="stable")

@@ -63,7 +63,8 @@ class Process:
         settings = gp.Hyperparameters.unpack(mean, len(number))
         if len(y):
             blocks = [
-                gp.Block.of(Z[rows], y[rows], data.groups[rows]) for rows in gp._blocks(data.groups, rng)
+                gp.Block.of(Z[rows], y[rows], data.groups[rows])
+                for rows in gp.likelihood_blocks(data.groups, rng)
             ]
             settings = gp.most_probable(blocks, number, mean, sd)
         U, shared = gp.warped(Z, settings.bend, number), gp.Block.of(Z, y, data.groups).same_group
