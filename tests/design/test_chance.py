@@ -39,18 +39,18 @@ def test_one_goal_fills_the_asked_size_with_distinct_runners_up():
     recipes = designed(
         SQUARE, {"y": LINES["y"]}, responses={"y": {"goal": "max"}}, design={"size": 4}
     ).designs
-    assert recipes["role"].tolist() == ["best y", "runner-up", "runner-up", "runner-up"]
+    assert recipes["role"].tolist() == ["best y", "runner-up 1", "runner-up 2", "runner-up 3"]
     assert not recipes.duplicated(["x1", "x2"]).any() and recipes["y"].is_monotonic_decreasing
 
 
 def test_the_baseline_obeys_a_fixed_value():
     keys = {"responses": {"y": {"goal": "max"}, "z": {}}, "settings": {"x2": {"fixed": 0.9}}}
-    assert designed(SQUARE, LINES, **keys).baseline["x2"].item() == 0.9
+    assert designed(SQUARE, LINES, **keys).design_baseline["x2"].item() == 0.9
 
 
 def test_predictions_carry_names_formulas_and_the_change_from_a_named_row():
     frame = synthetic("bbd-no-model")
-    factors, keys = list(frame.columns[:-1]), {"formulas": {"Twice": "2 * Yield"}}
+    factors, keys = list(frame.columns[:-1]), {"formulas": {"Twice": {"formula": "2 * Yield"}}}
     results = quick_study(frame, ["Yield"], compare={"models": ["linear"]}, **keys).run(only="compare")
     table = results.predict(frame[factors][:2].set_axis(["old", "new"]), relative_to="old")
     assert np.allclose(table["Twice"], 2 * table["Yield"])
@@ -58,3 +58,13 @@ def test_predictions_carry_names_formulas_and_the_change_from_a_named_row():
     assert results.predict(frame.loc[0, factors].to_dict())["Yield"].item() == pytest.approx(
         table["Yield"].iloc[0]
     )
+
+
+def test_a_saturated_array_gets_its_best_levels_though_they_were_never_run_together():
+    codes = np.array([[a, b, (a + b) % 3, (a + 2 * b) % 3] for a in range(3) for b in range(3)])
+    frame = pd.DataFrame(np.array(list("pqr"))[codes], columns=list("ABCD")).assign(
+        y=20 + codes @ [4, 3, 2, 1]
+    )
+    results = quick_study(frame, {"y": {"goal": "max"}}, compare={"models": ["linear"]}).run(only="design")
+    assert results.designs.loc[0, list("ABCD")].tolist() == list("rrrr")
+    assert results.search.unskilled == ["y"] and not results.designs["extrapolated"][0]

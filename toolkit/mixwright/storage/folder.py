@@ -208,12 +208,18 @@ def _origin(file: str, lines: str, prefixes: dict[str, str]) -> Origin:
 def as_csv(frame: pd.DataFrame) -> str:
     """At full precision, with names and text escaped."""
     escaped = {
-        escape_cell(str(name)): column
+        escape_cell(str(name)): _as_numbers(column)
         if pd.api.types.is_numeric_dtype(column)
         else _each(column, escape_cell)
         for name, column in frame.items()
     }
     return pd.DataFrame(escaped).to_csv(index=False, lineterminator="\n")
+
+
+def _as_numbers(column: pd.Series) -> pd.Series:
+    """A spreadsheet would take "-inf" for a formula. This is read back as the same value."""
+    lowest = column == -np.inf
+    return column.astype(object).mask(lowest, "-1e+999") if lowest.any() else column
 
 
 def write_frame(frame: pd.DataFrame, path: Path) -> list[str]:

@@ -15,6 +15,7 @@ from ...models.fitted import Predictor
 from ...search import CHANGES, COUNTS, RANGES, TRADEOFFS, SearchPlan
 from ...space.rules import Rules, check_weights
 from ...space.values import allowed_values, code_of
+from ...stats.groups import is_designed
 from ...study.dataset import Dataset
 from ...study.spec import Goal, Spec
 from ..base import Stage, StageSettings, by_effort
@@ -177,7 +178,7 @@ def why_skipped(dataset: Dataset, predictor: Predictor) -> str | None:
             "not be modelled. Add rows in which it varies, or remove that goal or limit."
         )
     weak = [name for name in rules.responses_behind(rules.goals) if not predictor.models[name].skilful]
-    if weak and CompareSettings.of(dataset.spec).safeguards:
+    if weak and CompareSettings.of(dataset.spec).safeguards and not _is_saturated(dataset):
         return (
             f"No recipes were searched for, because a goal rests on {quoted(weak)}, which has no usable "
             "model. Remove that goal, or add runs."
@@ -185,6 +186,13 @@ def why_skipped(dataset: Dataset, predictor: Predictor) -> str | None:
     if not len(dataset.complete):
         return "No recipes were searched for, because no row has a value for every factor."
     return None
+
+
+def _is_saturated(dataset: Dataset) -> bool:
+    """Such a design, as an L9 of four factors, can spare no run for a test, yet was made to pick levels."""
+    X = dataset.complete
+    effects = sum(len(np.unique(column)) - 1 for column in X.T)
+    return 1 + effects >= len(X) and is_designed(X, dataset.schema.numeric)
 
 
 STAGE = Stage(
