@@ -52,7 +52,8 @@ class ComparePlan:
         Ints  # The rows that belong in one fold, even where the study asks for folds that ignore that.
     )
     blocks: Ints | None
-    design_form: str | None  # The fullest form of a small design, and None for any other table.
+    design_form: str | None  # The fullest form of a design of few settings, and None for any other table.
+    small_design: bool
     split_settings: int  # How many indispensable settings are held out one replicate at a time.
     splits: tuple[Split, ...]
     whole: Split  # All rows, for the final fit.
@@ -61,10 +62,6 @@ class ComparePlan:
     @property
     def seed(self) -> int:
         return self.spec.seed
-
-    @property
-    def small_design(self) -> bool:
-        return self.design_form is not None
 
     @cached_property
     def complete(self) -> Bools:
@@ -89,14 +86,25 @@ def make_plan(dataset: Dataset, estimators: dict[str, Any]) -> ComparePlan:
     X, complete = dataset.X[usable], ~gaps[usable].any(axis=1)
     units = _units(dataset, usable, given.safeguards)
     groups, folded = (units.runs, units.folds) if given.grouped else (np.arange(len(X)),) * 2
-    form, few, small = "quadratic", False, False
+    form, few, designed, small = "quadratic", False, False, False
     if given.safeguards and responses:
         design = fullest_design(X[complete], schema, Groups(units.runs[complete]))
         form = design.form if design else "linear"
-        few = int(settings_of(X[complete]).max()) < MOST_DESIGN_SETTINGS
-        small = few and began_as_design(X[complete], schema.numeric)
+        count = int(settings_of(X[complete]).max()) + 1
+        few = count <= MOST_DESIGN_SETTINGS
+        designed = few and began_as_design(X[complete], schema.numeric)
+        # With as many settings again as its surface has terms, a design can spare some to choose a model.
+        small = designed and (design is None or count < 2 * max(len(design.terms), FEWEST_GROUPS))
     data = Training(schema, X, Y[usable], groups)
-    settings = _filled(given, spec.effort, len(X), len(np.unique(folded)), list(estimators), few, small)
+    settings = _filled(
+        given,
+        spec.effort,
+        len(X),
+        len(np.unique(folded)),
+        list(estimators),
+        designed or (few and not given.models),
+        small,
+    )
     models = {name: _model(name, settings, estimators, spec.seed, form) for name in settings.models or ()}
     _check_names(settings, models)
     skipped = [(response, "", reason) for response, reason in reasons.items() if reason]
@@ -118,7 +126,8 @@ def make_plan(dataset: Dataset, estimators: dict[str, Any]) -> ComparePlan:
         rows=dataset.frame.index.to_numpy()[usable],
         true_groups=units.folds,
         blocks=None if dataset.blocks is None else dataset.blocks[usable],
-        design_form=form if small else None,
+        design_form=form if designed else None,
+        small_design=small,
         split_settings=len(set(units.split) - {-1}),
         splits=splits,
         whole=whole,
@@ -158,11 +167,17 @@ def _why_not(dataset: Dataset, response: str, safeguards: bool) -> str:
 
 
 def _filled(
-    given: CompareSettings, effort: Effort, rows: int, units: int, own: list[str], few: bool, small: bool
+    given: CompareSettings,
+    effort: Effort,
+    rows: int,
+    units: int,
+    own: list[str],
+    with_surface: bool,
+    small: bool,
 ) -> CompareSettings:
     affordable = [name for name in DEFAULT_MODELS[effort] if rows <= (MODELS[name].most_rows or rows)]
     names = given.models or [*affordable, *given.options]  # The mean and the surface always join them.
-    surface = ["surface"] if small or (few and not given.models) else []
+    surface = ["surface"] if with_surface else []
     used = [] if given.use == "auto" else [given.use]
     by_size = REPEATS[effort][int(np.searchsorted([300, 800], rows))]
     # A design has no run to spare, so each is held out alone where that is affordable.

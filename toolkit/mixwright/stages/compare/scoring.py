@@ -23,6 +23,7 @@ from .preparation import Prepared
 SHARPNESS = 4  # A model with 10% more RMSE gets about half of the weight.
 EVEN_AT_GROUPS = 400  # From here on, fitted weights count for more than those from own errors.
 LEAST_WEIGHT = 0.07  # A smaller share hardly moves a prediction, and costs a whole explanation.
+CLEARLY_WORSE = 1.25  # A design keeps the surface that it was made for, unless that errs so much more.
 
 
 class Errors(NamedTuple):
@@ -88,13 +89,15 @@ class ResponseScores:
 
     def _choose(self, errors: Floats, fit: int) -> Floats:
         """Weights from errors (models, splits, rows), among the models whose fit `fit` is steady."""
-        if self.plan.small_design and "surface" in self.singles:
-            return 1.0 * (np.array(list(self.singles)) == "surface")
-        known = ~np.isnan(errors).any(axis=0)
+        known, surface = ~np.isnan(errors).any(axis=0), np.array(list(self.singles)) == "surface"
+        sizes = np.linalg.norm(errors[:, known], axis=1)
+        designed = self.plan.design_form and surface.any()
+        if designed and (self.plan.small_design or sizes[surface][0] <= CLEARLY_WORSE * sizes.min()):
+            return 1.0 * surface
         if not known.any():
             return np.eye(len(errors))[0]  # With nothing to go by, the mean.
         spreads = np.array([record.swings[fit] for record in self.singles.values()])
-        steady, weights = ~erratic(spreads, np.linalg.norm(errors[:, known], axis=1)), np.zeros(len(spreads))
+        steady, weights = ~erratic(spreads, sizes), np.zeros(len(spreads))
         favour = np.array([self.plan.models[name].favour for name in self.singles])
         groups = len(np.unique(self.plan.true_groups[known.any(axis=0)]))
         weights[steady] = blend_weights(errors[steady][:, known], favour[steady], groups)
