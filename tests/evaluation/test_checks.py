@@ -27,7 +27,7 @@ CASES = {
     "leaking_factor": (
         checks.leaking_factor,
         (X, np.exp(6 * X[:, 1]), SCHEMA),
-        (X, X.sum(axis=1), SCHEMA),
+        (X, X.sum(axis=1) + 0.02 * NOISE, SCHEMA),
         (0 * X, X[:, 0], SCHEMA),
     ),
     "overfitting": (checks.overfitting, (0.99, 0.5), (0.9, 0.85), (0.9, np.nan)),

@@ -39,7 +39,10 @@ def test_a_life_that_spans_decades_is_modelled_explained_and_stored_on_the_log_s
 def test_no_prediction_interval_or_curve_passes_a_limit_that_the_data_show(name, response, high):
     frame = synthetic(name).iloc[:, :4]
     results = quick_study(frame, [response], compare=GP).run(only="explain")
-    assert results.scales.loc[0, ["low", "high"]].tolist() == [0, high] and results.scales.censored[0] > 10
+    assert (
+        results.scales.fillna(np.inf).loc[0, ["low", "high"]].tolist() == [0, high]
+        and results.scales.censored[0] > 10
+    )
     values = [
         results.predict(box(frame.iloc[:, :3])).filter(like=response),
         results.partial_dependence[["low", "mean", "high"]],

@@ -16,15 +16,16 @@ class _AsWarnings(logging.Handler):
         warnings.warn(record.getMessage(), stacklevel=1)
 
 
-logging.getLogger("mixwright").addHandler(_AsWarnings(logging.WARNING))
-
-
 def call(name: str, arguments: dict[str, Any]) -> dict[str, Any]:
     """`value` or `error`, and `warnings`, of the function named as "module.function"."""
     module, _, function = name.partition(".")
+    logger, handler = logging.getLogger("mixwright"), _AsWarnings(logging.WARNING)
+    logger.addHandler(handler)
     with warnings.catch_warnings(record=True) as caught:
         try:
             reply = {"value": to_r(getattr(_MODULES[module], function)(**from_r(arguments)))}
         except (MixwrightError, OSError) as error:
             reply = {"error": str(error)}
+        finally:
+            logger.removeHandler(handler)
     return reply | {"warnings": list(dict.fromkeys(str(each.message) for each in caught))}
