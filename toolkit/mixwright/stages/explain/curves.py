@@ -64,7 +64,7 @@ class Ties:
                 rows[:, rest] = shares * (left / shares.sum(axis=1))[:, None]
         return rows
 
-    def followed(self, rows: Floats, factor: str, value: float) -> Floats:
+    def followed(self, rows: Floats, factor: str, value: float | Floats) -> Floats:
         """With this value, and each numeric partner moved as far as it goes with that factor in the data."""
         j, rows = self.schema.names.index(factor), rows.copy()
         parts = {name for names in self.totals if factor in names for name in names}
@@ -172,14 +172,17 @@ class Slicer:
         X, own, model = self.ties.X, self._studied(factor), self.fitted
         if factor in self.schema.levels:
             return np.array([model.predict(X[own == code][:MOST_MOVED]).mean() for code in values])
-        steps = [0.0]
+        nearby = []
         for start, end in pairwise(values):
             distances = np.abs(own - (start + end) / 2)
             near = X[distances <= max(np.quantile(distances, NEIGHBOURS), end - start) * (1 + 1e-9)]
-            near = near[:: 1 + len(near) // MOST_MOVED]
-            before, after = (model.on_link_scale(self.ties.followed(near, factor, at)) for at in (start, end))
-            steps.append(float(np.mean(after - before)))
-        curve = np.cumsum(steps)
+            nearby.append(near[:: 1 + len(near) // MOST_MOVED])
+        step = np.repeat(np.arange(len(nearby)), [len(near) for near in nearby])
+        rows = np.vstack([X[:0], *nearby])
+        before, after = (
+            model.on_link_scale(self.ties.followed(rows, factor, values[k])) for k in (step, step + 1)
+        )
+        curve = np.append(0, np.cumsum(np.bincount(step, after - before) / np.bincount(step)))
         level = model.on_link_scale(self.background).mean() - np.interp(own, values, curve).mean()
         return model.scale.response(curve + level)
 
