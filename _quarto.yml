@@ -13,6 +13,7 @@ website:
     contents:
       - { href: reports/index.qmd, text: Front page }
       - { href: reports/slump.qmd, text: A worked example }
+      - { href: reports/campaign.qmd, text: A worked campaign }
       - { href: reports/sbs-inverse-design.qmd, text: The inverse-design paper }
       - { href: reports/sbs-multiscale.qmd, text: The multi-scale paper }
       - { href: reports/rubber-aging.qmd, text: The rubber-aging paper }

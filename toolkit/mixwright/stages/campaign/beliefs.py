@@ -193,6 +193,7 @@ class Learner:
             true_groups=groups,
             blocks=dataset.blocks,
             design_form=None,
+            small_design=False,
             split_settings=0,
             splits=(),
             whole=Split(every, ~every),
