@@ -1,21 +1,13 @@
 """Runs independent tasks here, on all cores or on a Dask cluster, with progress and the cache."""
 
-import pickle
 import sys
 import time
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from queue import SimpleQueue
-from threading import Thread
 from typing import Any, TypeVar
 
 import joblib
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
-from joblib.externals.loky.backend.reduction import dumps
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
@@ -24,13 +16,6 @@ from .errors import MixwrightError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-TRIP_SECONDS = 0.3  # Of work that a helper is sent at once.
-IDLE_SECONDS = 300
-# Apple's Accelerate ignores threadpoolctl, but obeys its variable. The others spare idle threads.
-_ONE_THREAD = dict.fromkeys(["VECLIB_MAXIMUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
-
-_pools: dict[int, Any] = {}
 
 
 @dataclass(frozen=True)
@@ -93,7 +78,10 @@ class Workers:
             return _on_cluster(self.cluster, function, pending)
         if self.cores == 1 or len(pending) <= 1:
             return (_run(function, index, task) for index, task in pending.items())
-        return _Team(function, deque(pending.items()), self.cores).finished()
+        # Apple's Accelerate ignores threadpoolctl, but obeys the variable that this sets in each new process.
+        with joblib.parallel_config("loky", inner_max_num_threads=1):
+            pool = joblib.Parallel(self.cores, return_as="generator_unordered", max_nbytes=None, batch_size=1)
+        return pool(joblib.delayed(_run)(function, index, task) for index, task in pending.items())
 
     def _shown(self, finished: Iterator, label: str, count: int, total: int) -> Iterator:
         if not (self.progress and count and sys.stderr):
@@ -113,81 +101,6 @@ class Workers:
                 last = time.monotonic()
 
 
-@dataclass(frozen=True)
-class _Team:
-    """This process and a helper for each other core, which take the `waiting` tasks in turn.
-
-    A new process needs a second or two to load the libraries. It gets no task before then, so that short
-    work never waits for it.
-    """
-
-    function: Callable
-    waiting: deque[tuple[int, Any]]
-    cores: int
-    arrived: SimpleQueue = field(default_factory=SimpleQueue)
-
-    def finished(self) -> Iterator[tuple[int, Any]]:
-        count, pool = len(self.waiting), _pool(self.cores - 1)
-        for _ in range(min(self.cores, count) - 1):
-            Thread(target=self._feed, args=(pool,), daemon=True).start()
-        try:
-            for _ in range(count):
-                own = self._take(1) if self.arrived.empty() else []
-                outcome = _run(self.function, *own[0]) if own else self.arrived.get()
-                if isinstance(outcome, BaseException):
-                    raise outcome
-                yield outcome
-        except BaseException:
-            self.waiting.clear()
-            dismiss()
-            raise
-
-    def _feed(self, pool: Executor) -> None:
-        """Short tasks travel together, since each trip takes about as long as fitting a small model."""
-        try:
-            pool.submit(_run_packed, _packed(self.function, [])).result()
-            size = 1
-            while tasks := self._take(size):
-                start = time.monotonic()
-                for outcome in pool.submit(_run_packed, _packed(self.function, tasks)).result():
-                    self.arrived.put(outcome)
-                timely = int(len(tasks) * TRIP_SECONDS / (time.monotonic() - start + 1e-3))
-                size = max(1, min(timely, 2 * size, len(self.waiting) // (2 * self.cores)))
-        except BaseException as error:
-            self.arrived.put(error)
-
-    def _take(self, most: int) -> list[tuple[int, Any]]:
-        tasks: list[tuple[int, Any]] = []
-        with suppress(IndexError):
-            while len(tasks) < most:
-                tasks.append(self.waiting.popleft())
-        return tasks
-
-
-def _pool(helpers: int) -> Executor:
-    """Kept between calls, so that the libraries are loaded once. It is not the one that joblib shares out."""
-    if helpers in _pools:
-        with suppress(BrokenProcessPool):  # A helper was killed while it was idle.
-            _pools[helpers].submit(int)
-            return _pools[helpers]
-    dismiss()
-    return _pools.setdefault(helpers, ProcessPoolExecutor(helpers, timeout=IDLE_SECONDS, env=_ONE_THREAD))
-
-
-def dismiss() -> None:
-    """Ends the helper processes."""
-    while _pools:
-        _pools.popitem()[1].shutdown(kill_workers=True)
-
-
-def _packed(function: Callable, tasks: list[tuple[int, Any]]) -> bytes:
-    """Our own task may add a cached property to an object just while it is pickled. That passes."""
-    for _ in range(10):
-        with suppress(RuntimeError):
-            return bytes(dumps((function, tasks)))
-    return bytes(dumps((function, tasks)))
-
-
 def thread_pools() -> ThreadpoolController:
     """Scanning for native libraries takes milliseconds, so it is repeated only after new imports."""
     return _scanned(len(sys.modules))
@@ -202,11 +115,6 @@ def _run(function: Callable, index: int, task: Any) -> tuple[int, Any]:
     # Threads change the order of floating-point sums, so every task gets exactly one wherever it runs.
     with thread_pools().limit(limits=1):
         return index, function(task)
-
-
-def _run_packed(packed: bytes) -> list[tuple[int, Any]]:
-    function, tasks = pickle.loads(packed)
-    return [_run(function, *each) for each in tasks]
 
 
 def _on_cluster(address: str, function: Callable, pending: dict[int, Any]) -> Iterator[tuple[int, Any]]:
