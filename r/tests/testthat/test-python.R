@@ -40,8 +40,9 @@ test_that("two workers give the numbers of one, and R exits in silence without h
   expect_identical(printed, "FALSE ")
   one <- quick(stack.loss ~ ., stackloss)
   two <- readRDS(path)
-  expect_identical(two$predictions, one$predictions)
-  expect_identical(predict(two, stackloss), predict(one, stackloss))
+  # Inside R, its own BLAS answers some of NumPy's calls. A worker has only NumPy's, so the last bits differ.
+  expect_equal(two$predictions, one$predictions, tolerance = 1e-7)
+  expect_equal(predict(two, stackloss), predict(one, stackloss), tolerance = 1e-7)
 })
 
 test_that("Python's warnings are R warnings", {
