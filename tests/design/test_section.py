@@ -116,3 +116,19 @@ def test_true_values_of_recommended_recipes_fall_inside_their_intervals():
         for name, truth in truths.items():
             inside.append(recipes.eval(truth).between(recipes[f"{name} low"], recipes[f"{name} high"]).mean())
     assert np.mean(inside) >= 0.8
+
+
+def test_a_response_with_no_usable_model_gets_no_prediction():
+    keys = {
+        "responses": {"y": {"goal": "max"}, "z": {}, "w": {"max": 2}},
+        "formulas": {"twice": {"formula": "2 * z"}},
+    }
+    dataset, predictor = study(cube(2), FUNCTIONS, design=SHORT, **keys)
+    for name in "zw":
+        predictor.models[name] = replace(predictor.models[name], skilful=False)
+    result = design_study(dataset, predictor, Workers())
+    assert result.designs[["z", "z low", "z high", "twice"]].isna().all(axis=None)
+    made = section(dataset, result)
+    card = made.findings[-1].frame.set_index("property")["value"]
+    assert card["z"] == card["twice"] == "no usable model" and card["w"].endswith("a guess")
+    assert not made.digests.get("z")

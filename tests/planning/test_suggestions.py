@@ -145,6 +145,38 @@ def test_without_bounds_a_concrete_still_fills_a_cubic_metre(slump):
     densities = np.array([3150, 2800, 2500, 1000, 1200, 2540, 2660])
     studied, volumes = ((rows[parts] / densities).sum(axis=1) for rows in (slump, runs))
     assert volumes.between(studied.min() - 0.02, studied.max() + 0.02).all()
+    studied, ratios = (rows[parts[3]] / rows[parts[:3]].sum(axis=1) for rows in (slump, runs))
+    assert ratios.between(studied.min() - 0.005, studied.max() + 0.005).all()
+
+
+def test_a_stated_bound_takes_the_runs_beyond_the_studied_concretes(slump):
+    factors = {name: {} for name in slump.columns[1:8]} | {slump.columns[1]: {"max": 450}}
+    runs = suggest(slump, 2, {slump.columns[-1]: {"goal": "max"}}, factors)
+    assert runs[slump.columns[1]].max() > slump[slump.columns[1]].max()
+
+
+def test_without_bounds_additives_that_never_met_are_not_combined():
+    rows = lab(20)
+    rows = rows.assign(a=rows.a * (rows.index % 2), b=rows.b * (1 - rows.index % 2))
+    runs = suggest(rows.assign(y=rows.a + rows.b), factors=["a", "b"])
+    assert (runs.a * runs.b == 0).all()
+
+
+def test_weights_tilt_the_batch_towards_a_goal():
+    goals = {"y": {"goal": "max"}, "z": {"goal": "min"}}
+    first, second = (suggest(lab(), 4, goals, design={"weights": {name: 20}}) for name in "yz")
+    assert hill(first).mean() > hill(second).mean() + 2
+
+
+@pytest.mark.parametrize(("kind", "constraints"), [({"fixed": "ash"}, []), ({}, ["(kind == 'ash') >= 1"])])
+def test_a_listed_level_that_no_row_has_can_be_asked_for(kind, constraints):
+    factors = SQUARE | {"kind": {"levels": ["ash", "lime"], **kind}}
+    assert set(suggest(lab().assign(kind="lime"), factors=factors, constraints=constraints).kind) == {"ash"}
+
+
+def test_a_response_that_is_still_curing_does_not_hold_up_the_batch():
+    runs = suggest(lab().assign(z=np.nan), responses=MOST | {"z": {}})
+    assert runs["z predicted"].isna().all() and runs["y predicted"].max() > 9
 
 
 def test_a_block_s_shift_is_not_taken_for_an_effect():

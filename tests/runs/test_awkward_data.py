@@ -52,6 +52,14 @@ RUNS = {
     "only categories": (T.assign(A=(T["A"] // 3).map("a{}".format), B=T["B"] > 15), {}),
     "responses on different rows": (T.assign(Y=T["Y"][:15], Z=T["Z"][15:]), {}),
     "a response in three rows": (T.assign(Z=T["Z"][:3]), {"responses": {"Y": {"goal": 30}, "Z": {}}}),
+    "a response not yet measured": (T.assign(Z=np.nan), {"responses": {"Y": {"goal": 30}, "Z": {}}}),
+    "a level not yet run": (
+        T,
+        {
+            "factors": FACTORS | {"C": {"levels": ["ash", "lime", "slag"]}},
+            "formulas": {"Cost": {"formula": "A + (C == 'ash')", "goal": "min"}},
+        },
+    ),
     "eight rows held out": (table(8), {"compare": {"protocol": "hold-out"}}),
     "nine rows in three parts": (table(9), {"compare": {"protocol": "train-validation-test"}}),
     "the mean in use": (T, {"compare": {"use": "mean"}}),
@@ -60,7 +68,6 @@ RUNS = {
 }
 REFUSALS = {
     'Factor "B" has no values': (T.assign(B=np.nan), {}),
-    'Response "Z" has no values': (T.assign(Z=np.nan), {}),
     '2 columns named "A"': (pd.concat([T, T["A"]], axis=1), {}),
     "must be finite": (T.assign(Y=[np.inf, *T["Y"][1:]]), {}),
     'recipes needs the name "role"': renamed(A="role"),
@@ -167,3 +174,14 @@ def test_a_changed_goal_explains_nothing_again(capsys):
     study = mw.Study(T, factors=FACTORS, responses={"Y": {"goal": 30}, "Z": {}}, effort="quick", jobs=1)
     study.explain()
     assert capsys.readouterr().err == ""
+
+
+@pytest.mark.parametrize(
+    ("frame", "category", "words"),
+    [
+        (T.assign(Z=np.nan), {}, 'rests on "Z", which could not be modelled'),
+        (T, {"levels": ["ash", "lime", "slag"], "fixed": "ash"}, 'fixed at "ash", which no run has had'),
+    ],
+)
+def test_a_campaign_under_way_gets_its_report_and_says_why_it_has_no_recipes(frame, category, words):
+    assert words in prose(run(frame, factors=FACTORS | {"C": category}))

@@ -270,7 +270,9 @@ def predict(options: Namespace) -> None:
     else:
         from .tables.designs import prediction_table
 
-        print(prediction_table(results.dataset.spec, predicted, results.comparison.settings.coverage))
+        used = results.comparison.using(options.model) if options.model else results.comparison.predictor
+        guessed = [name for name, model in used.models.items() if not model.skilful]
+        print(prediction_table(results.dataset.spec, predicted, used.coverage, guessed))
 
 
 def confirm(options: Namespace) -> None:

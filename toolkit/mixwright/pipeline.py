@@ -58,7 +58,6 @@ class Study:
     ) -> None:
         self.workers = Workers(jobs, cluster, progress)
         self.estimators = dict(estimators or {})
-        self._source, self._keys = source, keys
         if isinstance(source, pd.DataFrame):
             self.dataset = from_frame(source, **keys)
         else:
@@ -97,9 +96,9 @@ class Study:
         return self._suggestion(n, candidates).delivered(out, self.workers)
 
     def _suggestion(self, n: int, candidates: Rows | None) -> "Suggestion":
-        from .planning.suggestions import Suggestion, stated_levels
+        from .planning.suggestions import Suggestion
 
-        return Suggestion(self.dataset, n, candidates, stated_levels(self.dataset, self._source, self._keys))
+        return Suggestion(self.dataset, n, candidates)
 
     def stage(self, name: str) -> Any:
         """One stage's result."""

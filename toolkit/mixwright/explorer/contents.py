@@ -61,7 +61,10 @@ def least_bytes(dataset: Dataset, predictor: Predictor) -> int:
 
 
 def contents(dataset: Dataset, predictor: Predictor, recipes: Recipes | None) -> Plain:
-    spec, space = dataset.spec, Space.of(dataset.spec, dataset)
+    spec = dataset.spec
+    # The reader may pick any studied level, whichever the study fixes.
+    freed = {name: spec.factors[name].model_copy(update={"fixed": None}) for name in dataset.schema.levels}
+    space = Space.of(spec.model_copy(update={"factors": spec.factors | freed}), dataset)
     rules, studied = space.rules, space.rules.columns_of(dataset)
     names = [*spec.factors, *spec.responses, *spec.formulas]
     hidden = {name: reason for name in spec.responses if (reason := why_not_shown(predictor, name))}

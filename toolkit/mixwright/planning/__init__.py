@@ -14,7 +14,7 @@ import pandas as pd
 
 from ..errors import MixwrightError, unknown
 from ..figures.style import Plot
-from ..stages.campaign.domain import FORMS
+from ..space.domain import FORMS
 from ..tables.table import Table
 from ..text import counted
 from ..workers import thread_pools

@@ -11,7 +11,7 @@ from scipy.spatial.distance import pdist
 
 from ..arrays import Bools, Floats, Ints
 from ..frames import Brief, Columns, floats, tidy_frame
-from ..stages.campaign.domain import DEPENDENT, Domain, Model, distinct, kind_of
+from ..space.domain import DEPENDENT, Domain, Model, distinct, kind_of
 from ..stats.collinearity import independent
 from .search import block_columns
 

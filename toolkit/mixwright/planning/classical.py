@@ -10,7 +10,7 @@ import pydoe
 
 from ..arrays import Floats, Ints
 from ..errors import MixwrightError, quoted
-from ..stages.campaign.domain import Domain, distinct
+from ..space.domain import Domain, distinct
 from ..study.spec import Spec
 from ..text import RAISED
 

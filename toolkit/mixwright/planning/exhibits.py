@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from ..arrays import Floats
 from ..figures.style import COLOURS, GREY, Plot, axis_label, columns_for, legend_below, panels
-from ..stages.campaign.domain import Domain
+from ..space.domain import Domain
 from ..study.spec import Spec
 from ..tables.layout import Column
 from ..tables.table import Table

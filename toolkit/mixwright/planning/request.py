@@ -7,7 +7,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints
 from ..errors import MixwrightError
-from ..stages.campaign.domain import FORMS, Domain, distinct, domain_of
+from ..space.domain import FORMS, Domain, distinct, domain_of
 from ..stats.surface import LEAST_RESIDUAL_DF, MOST_TERMS
 from ..study.dataset import Dataset
 from ..study.spec import Spec

@@ -11,7 +11,7 @@ from scipy.stats import qmc
 
 from ..arrays import Floats, Ints
 from ..cache import compiled
-from ..stages.campaign.domain import Domain, Model, contrasts, distinct
+from ..space.domain import Domain, Model, contrasts, distinct
 
 RIDGE = 1e-6  # Lets a start that cannot estimate the model be improved like any other.
 # An exchange must gain this share of a determinant or a variance. Less only trades round numbers for odd.

@@ -2,7 +2,7 @@
 
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from numbers import Integral
 from os import PathLike
@@ -15,20 +15,18 @@ import pandas as pd
 from ..arrays import Floats
 from ..errors import MixwrightError, quoted
 from ..frames import interval_columns, require_frame
-from ..reading.cells import folded, shown
+from ..reading.cells import folded
 from ..reading.levels import categorical, level_named
+from ..space.domain import Domain, domain_beside
 from ..space.region import Region
 from ..stages.campaign.acquisition import Aims, Criterion, Improvement, Learning, batch, keys_of
 from ..stages.campaign.beliefs import FEWEST_ROWS, Belief, Learner
-from ..stages.campaign.domain import Domain, domain_beside
 from ..stages.compare import CompareSettings
 from ..stages.compare.bad_cells import BadCell, bad_cells, described
 from ..stages.compare.scales import check_scale
 from ..stats.groups import settings_of
 from ..study.dataset import Dataset, counterpart, new_rows, read_as, with_materials
 from ..study.spec import Spec
-from ..studyfile.loading import spec_from_file
-from ..studyfile.validation import normalised
 from ..tables.layout import Column
 from ..tables.table import Table
 from ..text import counted, listed, percent
@@ -45,11 +43,9 @@ REASONS = {
     "spread": "spread out from the runs so far",
 }
 
-Levels = Mapping[str, Sequence[str]]
-
 
 class Suggestion:
-    """`runs` is the lab's sheet, with predictions. `stated` are the levels that the study lists."""
+    """`runs` is the lab's sheet, with predictions."""
 
     spec: Spec
     runs: pd.DataFrame
@@ -58,9 +54,10 @@ class Suggestion:
     _beliefs: dict[str, Belief]
     _coverage: float
     _listed: bool
+    _confined: bool  # To the studied region.
     _others: list[str]  # The candidates' columns that the study does not use.
 
-    def __init__(self, dataset: Dataset, n: int, candidates: Source, stated: Levels) -> None:
+    def __init__(self, dataset: Dataset, n: int, candidates: Source) -> None:
         if isinstance(n, bool) or not (isinstance(n, Integral) and 1 <= n <= MOST_SUGGESTED):
             raise MixwrightError(f"n must be a whole number from 1 to {MOST_SUGGESTED}, but it is {n!r}.")
         if not isinstance(candidates, str | PathLike | None):
@@ -71,11 +68,12 @@ class Suggestion:
         self._coverage = CompareSettings.of(self.spec).coverage
         # Threads change the order of sums, and with it which of two equal runs is chosen.
         with thread_pools().limit(limits=1):
-            dataset = _with_levels(dataset, stated, candidates)
+            dataset = _with_levels(dataset, candidates)
             self._dataset, trusted = _checked(dataset)
             self._aims = Aims(self._dataset)
             pool = None if candidates is None else _pool(self._aims, candidates)
             among = domain_beside(trusted) if pool is None else dataset.schema.codes(pool)
+            self._confined = isinstance(among, Domain) and bool(among.space.regions)
             X, words = self._picked(among, int(n))
             self.runs = self._sheet(X, words, None if pool is None else _rows_at(pool, among, X))
         if len(X) < n:
@@ -148,6 +146,11 @@ class Suggestion:
                 f"There is no model yet of {listed(map(spec.label, self._unknown))}, which takes "
                 f"{FEWEST_ROWS} runs that differ. No goal or limit that needs one has steered the batch."
             )
+        if self._confined:
+            words.append(
+                "The factors went together in the runs so far, so these stay among those runs. To go "
+                "further, give a factor a min or max beyond them."
+            )
         if beyond := int(self.runs["extrapolated"].sum()):
             words.append(
                 f"{counted(beyond, 'run lies', 'runs lie')} outside what has been measured. These are "
@@ -204,22 +207,11 @@ def _note(text: str) -> None:
     warnings.warn(text, stacklevel=2)
 
 
-def stated_levels(dataset: Dataset, source: Source, keys: Mapping[str, Any]) -> Levels:
-    """Each category's levels as the study lists them. A dataset keeps only those that some row has."""
-    names = [name for name in dataset.schema.levels if dataset.spec.factors[name].levels]
-    if not names or source is None:
-        return {}
-    if isinstance(source, pd.DataFrame):
-        factors = normalised(keys).get("factors", {})
-    else:
-        factors = spec_from_file(source, **keys)[0].model_dump()["factors"]
-    return {name: [shown(level) for level in factors[name]["levels"]] for name in names if name in factors}
-
-
-def _with_levels(dataset: Dataset, stated: Levels, candidates: Source) -> Dataset:
+def _with_levels(dataset: Dataset, candidates: Source) -> Dataset:
     """With the levels that no row has yet: the study's, or else those of the candidates."""
-    spec, levels = dataset.spec, dict(stated)
-    if candidates is not None and (unstated := dataset.schema.levels.keys() - stated.keys()):
+    spec = dataset.spec
+    levels = {name: own for name in dataset.schema.levels if (own := spec.factors[name].levels)}
+    if candidates is not None and (unstated := dataset.schema.levels.keys() - levels.keys()):
         reading = with_materials(read_as(candidates, spec), spec)
         for name in unstated:
             known, column = dataset.schema.levels[name], counterpart(reading, spec, name)

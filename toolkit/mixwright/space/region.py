@@ -65,6 +65,11 @@ class Region:
         studied = (row[~self._numeric] == self.X[:, ~self._numeric]).any(axis=0).all()
         return bool(studied) and tuple(row[self._tied].tolist()) in self._corners
 
+    @property
+    def has_exclusions(self) -> bool:
+        """Whether some level keeps to its own settings, or some ingredients never met."""
+        return bool(self._tied.any() or self._never_met)
+
     @cached_property
     def reach(self) -> float:
         """The distance past which a row is flagged: how far outside the others the studied groups lie.

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import MixwrightError, unknown
+from ..reading.cells import shown
 from ..schema import Schema
 from ..stats.collinearity import Equality
 from ..study.dataset import Dataset
@@ -42,6 +43,8 @@ class Rules:
     def of(cls, spec: Spec, schema: Schema) -> "Rules":
         levels, labels = schema.levels, labels_of(spec)
         names = {name: levels.get(name, ()) for name in [*spec.factors, *spec.responses]}
+        for name in levels:  # A listed level that no row has yet may be named, and gets a code of its own.
+            names[name] = tuple(dict.fromkeys([*levels[name], *map(shown, spec.factors[name].levels or ())]))
         formulas = {}
         for name, formula in spec.formulas.items():
             formulas[name] = parsed(parse_formula, formula.formula, names, labels, f'formula "{name}" =')

@@ -32,6 +32,8 @@ def assembled(
     found = {name: factor_values(name, factor, columns[name]) for name, factor in spec.factors.items()}
     found |= {name: descriptor_values(columns[name]) for name in spec.descriptors}
     found |= {name: response_values(name, columns[name]) for name in spec.responses}
+    if spec.responses:  # One may still be curing while others are measured.
+        _present(np.hstack([found[name][0] for name in spec.responses]), f"Response {quoted(spec.responses)}")
     if spec.block is not None:
         found[spec.block] = _block_values(columns[spec.block])
     frame = pd.DataFrame({name: values for name, (values, _) in found.items()})
@@ -184,7 +186,7 @@ def response_values(name: str, column: RawColumn) -> Values:
             f'Response "{name}" must hold numbers, but it has {"dates" if column.dates else "text"} such as '
             f'"{column.words[first]}" ({column.place(first)}). Score it in numbers, or make it a descriptor.'
         )
-    return _present(column.numbers(), f'Response "{name}"'), []
+    return column.numbers(), []
 
 
 def descriptor_values(column: RawColumn) -> Values:
@@ -192,10 +194,10 @@ def descriptor_values(column: RawColumn) -> Values:
 
 
 def completed_factor(factor: Factor, values: pd.Series) -> Factor:
-    """With its kind, and with `levels` and `fixed` spelt as the table's levels are."""
+    """With its kind, and with `levels` and `fixed` spelt as the table's levels are. No row need have them."""
     if not isinstance(values.dtype, pd.CategoricalDtype):
         return factor.model_copy(update={"kind": "number"})
-    levels = list(values.cat.categories)
+    levels = [shown(level) for level in factor.levels or values.cat.categories]
     fixed = None if factor.fixed is None else level_named(shown(factor.fixed), levels) or factor.fixed
     return factor.model_copy(update={"kind": "category", "fixed": fixed, "levels": factor.levels and levels})
 

@@ -1,6 +1,6 @@
 """Tables of recipes, predictions and confirmations. Each takes plain frames, and a Spec for labels."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from math import floor, isfinite, log10
 
@@ -61,8 +61,10 @@ def _decimals(settings: Iterable[float]) -> int:
     return full if full <= FINEST else min(full, max(0, FINEST - floor(log10(max(map(abs, values))))))
 
 
-def recipe_card(spec: Spec, recipe: pd.Series, coverage: float, caption: str) -> Table:
-    """One recipe: its settings, and beside them what it should give."""
+def recipe_card(
+    spec: Spec, recipe: pd.Series, coverage: float, caption: str, guessed: Collection[str] = ()
+) -> Table:
+    """One recipe: its settings, and beside them what it should give. The `guessed` have no usable model."""
     settings = pd.DataFrame(
         {
             "factor": spec.heading(name),
@@ -73,11 +75,11 @@ def recipe_card(spec: Spec, recipe: pd.Series, coverage: float, caption: str) ->
     outcomes = pd.DataFrame(
         {
             "property": spec.heading(name),
-            "value": _predicted(recipe, name, name in spec.responses),
+            "value": _predicted(recipe, name, name in spec.responses)
+            + (", a guess" if name in guessed else ""),
             "aim": _aim(spec, name),
         }
         for name in (*spec.responses, *spec.formulas)
-        if name in recipe
     )
     columns = [
         Column("factor", "Factor", kind="text", missing=""),
@@ -95,6 +97,8 @@ def recipe_card(spec: Spec, recipe: pd.Series, coverage: float, caption: str) ->
 
 
 def _predicted(recipe: pd.Series, name: str, with_interval: bool) -> str:
+    if name not in recipe:
+        return "no usable model"
     ends = [recipe[end] for end in interval_columns(name)] if with_interval else []
     text = notation([recipe[name], *ends]).text
     return text(recipe[name]) + (f" ({text(ends[0])} to {text(ends[1])})" if ends else "")
@@ -227,8 +231,10 @@ def tradeoffs_table(spec: Spec, tradeoffs: pd.DataFrame) -> Table:
     )
 
 
-def prediction_table(spec: Spec, predicted: pd.DataFrame, coverage: float) -> Table:
-    """From `Results.predict`. Rows go by their own names where they have any."""
+def prediction_table(
+    spec: Spec, predicted: pd.DataFrame, coverage: float, guessed: Collection[str] = ()
+) -> Table:
+    """From `Results.predict`. Rows go by their own names, if any. The `guessed` have no usable model."""
     responses = [name for name in spec.responses if interval_columns(name)[0] in predicted]
     columns = []
     for name in (*responses, *(name for name in spec.formulas if name in predicted)):
@@ -244,6 +250,9 @@ def prediction_table(spec: Spec, predicted: pd.DataFrame, coverage: float) -> Ta
         f"In brackets is the {percent(coverage)} prediction interval. An extrapolated row lies outside what "
         "was studied, where the interval may not hold."
     )
+    if guessed:
+        names = listed(map(spec.label, guessed), "or")
+        note += f" There is no usable model of {names}, so go by the interval alone."
     return Table("predictions", "Predictions", frame, columns, note, synthetic=spec.synthetic)
 
 

@@ -17,11 +17,13 @@ from scipy.stats import qmc
 
 from ...arrays import Bools, Floats
 from ...search import fronts
+from ...search.tradeoffs import weight_vector
+from ...space.domain import Domain
 from ...space.rules import Penalty, Rules, limit, penalty_of, violations
 from ...space.values import code_of
 from ...study.dataset import Dataset
+from ..design import DesignSettings
 from .beliefs import DRAWS, Belief, Process
-from .domain import Domain
 
 DIRECTIONS = 4  # For each draw, so a front is probed along a thousand.
 MOST_RIVALS = 96  # The runs made that may be the best in some draw. Others cannot change a gain.
@@ -126,9 +128,11 @@ class Improvement:
         self.fitted = self.beliefs = {
             name: beliefs[name] for name in aims.rules.advised_by if name in beliefs
         }
-        made, goals = np.unique(aims.dataset.complete, axis=0), len(aims.rules.goals)
+        made = np.unique(aims.dataset.complete, axis=0)
         self.origin, self.span = self._scale(made)
-        self.directions = _directions(goals, rng)
+        self.directions = _directions(
+            weight_vector(DesignSettings.of(aims.dataset.spec).weights, aims.rules.goals), rng
+        )
         self.rivals = self._rivals(made[aims.permitted(made)])
         self._hold(self.rivals)
 
@@ -217,11 +221,16 @@ class Improvement:
         )
 
 
-def _directions(goals: int, rng: np.random.Generator) -> Floats:
-    """(goals, DRAWS, directions, 1): for directions spread evenly over a sphere, each part to the −goals."""
-    if goals == 1:
+def _directions(weights: Floats, rng: np.random.Generator) -> Floats:
+    """(goals, DRAWS, directions, 1): each part of a direction, to the power −goals.
+
+    With equal `weights` the directions are spread evenly over a sphere. Others tilt them to the weightier
+    goals.
+    """
+    if (goals := len(weights)) == 1:
         return np.ones((1, DRAWS, 1, 1), dtype=np.float32)
     parts = ndtri((1 + qmc.Sobol(goals, rng=rng).random(DRAWS * DIRECTIONS).clip(1e-3, 1 - 1e-3)) / 2)
+    parts *= np.maximum(weights / weights.max(), 1e-3)
     # Scaled so that a run at 1 in every goal is worth about 1, as it is with one goal.
     powers = (np.linalg.norm(parts, axis=1, keepdims=True) / parts / np.sqrt(goals)) ** goals
     return np.minimum(powers, 1e20).T.reshape(goals, DRAWS, DIRECTIONS, 1).astype(np.float32)

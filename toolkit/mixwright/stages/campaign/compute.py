@@ -10,6 +10,7 @@ import pandas as pd
 from ...arrays import Bools, Ints
 from ...errors import MixwrightError
 from ...search import fronts
+from ...space.domain import domain_beside
 from ...space.rules import violations
 from ...workers import thread_pools
 from ..base import Inputs
@@ -17,7 +18,6 @@ from ..compare import CompareSettings
 from . import WORTHWHILE, Campaign, measured_batches
 from .acquisition import Aims, Improvement, batch
 from .beliefs import Learner
-from .domain import domain_beside
 
 MOST_AHEAD = 12  # Runs in the outlook. Each is a search of its own, and later ones add little.
 MOST_FORECAST = 12  # The latest batches, each of which takes a fit of every response.

@@ -142,10 +142,10 @@ def _check_factors(dataset: Dataset, goals: Collection[str]) -> None:
                 f'factors.{name}.{given[0]} needs a number, but "{name}" is a category. '
                 "Use `fixed` to pick one level, or a formula to give each level a cost."
             )
-        if (
-            len(studied := codes[~np.isnan(codes)])
-            and allowed_values(dataset.spec, dataset.schema, name, studied, boxed).count == 1
-        ):
+        if name in dataset.schema.levels and factor.fixed in (factor.levels or ()):
+            continue  # The level may be yet to be suggested.
+        studied = codes[~np.isnan(codes)]
+        if len(studied) and allowed_values(dataset.spec, dataset.schema, name, studied, boxed).count == 1:
             stuck.add(name)
     if goals and stuck.issuperset(goals):
         raise MixwrightError(
@@ -183,6 +183,11 @@ def why_skipped(dataset: Dataset, predictor: Predictor) -> str | None:
             f"No recipes were searched for, because a goal rests on {quoted(weak)}, which has no usable "
             "model. Remove that goal, or add runs."
         )
+    for name, levels in dataset.schema.levels.items():
+        if (fixed := dataset.spec.factors[name].fixed) not in (None, *levels):
+            return (
+                f'No recipes were searched for, because "{name}" is fixed at "{fixed}", which no run has had.'
+            )
     if not len(dataset.complete):
         return "No recipes were searched for, because no row has a value for every factor."
     return None

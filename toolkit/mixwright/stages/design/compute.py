@@ -10,11 +10,13 @@ from scipy.spatial import KDTree
 
 from ...arrays import Floats
 from ...errors import quoted
+from ...frames import interval_columns
 from ...models.fitted import Predictor
 from ...search import SearchPlan, fronts
 from ...search.nsga2 import Points, SearchRun, search
 from ...search.tradeoffs import BASELINE, RUNNER_UP, changes, count_stages, summarise, thin, weight_vector
 from ...space.region import Region
+from ...space.rules import Rules
 from ...space.space import Space
 from ...space.values import code_of
 from ...study.dataset import Dataset
@@ -42,6 +44,9 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
         workers.say(f"The recipes rest on {quoted(unskilled)}, which has no usable model.")
     setup, runs = _searched_runs(dataset, setup, workers)
     X, counts = _pooled(dataset, setup, runs)
+    # A response with no usable model gets no prediction, unless the advice rests on it.
+    untold = [name for name, model in predictor.models.items() if not (model.skilful or name in unskilled)]
+    predictor = replace(predictor, models={k: v for k, v in predictor.models.items() if k not in untold})
     described = partial(_described, dataset, predictor, setup.problem)
     baseline, front = described(_baseline(dataset)).assign(role=BASELINE), described(X)
     values = [name for name in front if name in {*dataset.spec.factors, *rules.responses, *rules.formulas}]
@@ -52,8 +57,8 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
         designs, X = pd.concat([designs, described(others).assign(role=roles)]), np.vstack([X, others])
     unsettled = sum(not run.settled for run in runs.values()) if setup.plan.patience else 0
     return Designs(
-        designs=designs.reset_index(drop=True),
-        design_baseline=baseline,
+        designs=_with_empty(designs, untold, rules).reset_index(drop=True),
+        design_baseline=_with_empty(baseline, untold, rules),
         design_changes=changes(designs[[*values, "role"]], baseline[values].iloc[0].to_dict()),
         design_counts=counts,
         design_ranges=summary.ranges,
@@ -80,6 +85,13 @@ def design_study(dataset: Dataset, predictor: Predictor, workers: Workers) -> De
 
 def _beyond(predicted: pd.Series, measured: pd.Series) -> bool:
     return not predicted.between(measured.min(), measured.max()).all()
+
+
+def _with_empty(recipes: pd.DataFrame, responses: list[str], rules: Rules) -> pd.DataFrame:
+    """With empty columns for these responses and the formulas of them, so that a table keeps its columns."""
+    ends = [end for name in responses for end in (name, *interval_columns(name))]
+    formulas = [name for name in rules.formulas if set(rules.responses_behind([name])) & set(responses)]
+    return recipes.assign(**dict.fromkeys([*ends, *formulas], np.nan))
 
 
 def _runs(dataset: Dataset, setup: Setup, workers: Workers, *starts: Floats) -> Runs:

@@ -1,6 +1,7 @@
 """The report's account of the recipes, and of how they were searched for."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 import pandas as pd
 
@@ -25,6 +26,12 @@ SAME_FRONT = (
 
 def section(dataset: Dataset, result: Designs) -> Section:
     spec = dataset.spec
+    empty = result.designs.columns[result.designs.isna().all()]
+    result = replace(
+        result,
+        designs=result.designs.drop(columns=empty),
+        design_baseline=result.design_baseline.drop(columns=empty),
+    )
     shown = pd.concat([chosen_rows(result.designs), result.design_baseline], ignore_index=True)
     doubt = " ".join(_doubts(spec, result))
     settings = designs.recipes_table(spec, shown, list(spec.factors), doubt)
@@ -52,7 +59,9 @@ def section(dataset: Dataset, result: Designs) -> Section:
 
 def _findings(spec: Spec, result: Designs) -> Iterator[Block]:
     which = "best" if len(_front_of(result)) == 1 else "most balanced"
-    table = designs.recipe_card(spec, result.designs.iloc[0], result.coverage, f"The {which} recipe found")
+    table = designs.recipe_card(
+        spec, result.designs.iloc[0], result.coverage, f"The {which} recipe found", result.unskilled
+    )
     yield paragraph(
         Strong("What to make next."),
         f" For {aims(spec, result.goals)}, the {which} recipe found is as follows (",

@@ -11,14 +11,15 @@ import numpy as np
 from scipy.linalg import helmert
 from scipy.stats import qmc
 
-from ...arrays import Bools, Floats, Ints
-from ...errors import MixwrightError
-from ...space.space import Space
-from ...space.values import AllowedValues
-from ...stats.collinearity import ROUNDED, Equality, independent, weak_directions
-from ...stats.surface import MOST_TERMS
-from ...study.dataset import Dataset
-from ...study.spec import Spec
+from ..arrays import Bools, Floats, Ints
+from ..errors import MixwrightError
+from ..stats.collinearity import ROUNDED, Equality, independent, weak_directions
+from ..stats.surface import MOST_TERMS
+from ..study.dataset import Dataset
+from ..study.spec import Spec
+from .region import Region
+from .space import Space
+from .values import AllowedValues
 
 # The kinds of term in each form of model, besides the mean.
 FORMS = {
@@ -164,7 +165,7 @@ class Domain:
         starts = self.allowed(np.vstack([self._box, self._grid]))
         if not len(starts):
             return starts
-        walked = self.allowed(self._walked(starts))
+        walked = self.allowed(self._blended(starts) if self.space.regions else self._walked(starts))
         return walked if len(walked) >= len(starts) / 8 else starts
 
     def _walked(self, starts: Floats) -> Floats:
@@ -179,6 +180,12 @@ class Domain:
             inside = ((space.low <= moved) & (moved <= space.high)).all(axis=1)
             X = np.where((inside & (space.violation(moved) == 0))[:, None], moved, X)
         return X
+
+    def _blended(self, starts: Floats) -> Floats:
+        """Points between pairs of `starts`, which lie on a hull's faces. A walk would take seconds there."""
+        rng = np.random.default_rng(self.seed)
+        first, second = starts[rng.integers(len(starts), size=(2, SAMPLE))]
+        return first + rng.random((SAMPLE, 1)) * (second - first) * self.space.numeric
 
     @cached_property
     def landmarks(self) -> Floats:
@@ -289,6 +296,8 @@ def domain_of(spec: Spec, earlier: Dataset | None) -> Domain:
     """From the study alone, unless only the rows tell a factor's range or a mixture's total.
 
     A few rows at few settings are a poor guide to steps and levels, which is why they are the second choice.
+    Where they show that factors go together, ranges alone would allow a concrete with the least water and the
+    most binder. The studied region is then the limit, unless the study asks for more.
     """
     if earlier is None or not len(earlier.complete):
         return Domain(Space.of(spec), spec.seed)
@@ -299,7 +308,13 @@ def domain_of(spec: Spec, earlier: Dataset | None) -> Domain:
         if (own.space.numeric == studied.numeric).all() and all(kept):
             return own
         return Domain(studied, spec.seed)
-    constraints = [*spec.constraints, *_balances(earlier)]
+    balances, region = list(_balances(earlier)), Region(earlier.complete, earlier.schema.counts)
+    if (balances or (_tell_of_ties(earlier) and region.has_exclusions)) and not _reaches_beyond(
+        studied, earlier
+    ):
+        with suppress(MixwrightError):  # The study's constraints may rule out all that was studied.
+            return Domain(Space.of(earlier.spec, earlier, [region]), spec.seed)
+    constraints = [*spec.constraints, *balances]
     return Domain(_studied(earlier.spec.model_copy(update={"constraints": constraints}), earlier), spec.seed)
 
 
@@ -320,6 +335,23 @@ def _studied(spec: Spec, earlier: Dataset) -> Space:
     return replace(space, choices=tuple(choices))
 
 
+def _reaches_beyond(space: Space, earlier: Dataset) -> bool:
+    """Whether the study allows a value or level that no row has reached."""
+    X = earlier.complete
+    levels = (
+        len(set(each.values()) - set(x))
+        for each, x, n in zip(space.choices, X.T, space.numeric, strict=True)
+        if not n
+    )
+    return bool((space.low < X.min(axis=0)).any() or (space.high > X.max(axis=0)).any() or any(levels))
+
+
+def _tell_of_ties(earlier: Dataset) -> bool:
+    """Whether the rows are enough. Fewer leave combinations out by accident."""
+    rows = distinct(earlier.complete)
+    return len(rows) > 2 * int(np.sum(earlier.schema.numeric & (np.ptp(rows, axis=0) > 0)))
+
+
 def _balances(earlier: Dataset) -> Iterator[str]:
     """Constraints that keep, within their studied range, the combinations of factors that hardly varied.
 
@@ -331,7 +363,7 @@ def _balances(earlier: Dataset) -> Iterator[str]:
         rows[:, numbers],
         [name if "`" in name else f"`{name}`" for name in compress(earlier.schema.names, numbers)],
     )
-    if len(names) > 1 and len(X) > 2 * len(names):  # Fewer rows leave such combinations by accident.
+    if len(names) > 1 and _tell_of_ties(earlier):
         for weights in weak_directions(X, HELD) / X.std(axis=0):
             along, total = X @ weights, Equality(weights, 0).written(names).removesuffix(" = 0")
             yield f"{along.min() - ROUNDED:.10g} <= {total} <= {along.max() + ROUNDED:.10g}"
