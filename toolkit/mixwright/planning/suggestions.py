@@ -92,7 +92,7 @@ class Suggestion:
         self._unknown = [name for name in self.spec.responses if name not in beliefs]
         criterion: Criterion
         if self._aims.can_steer(beliefs):
-            criterion = Improvement(self._aims, beliefs, rng)
+            criterion = Improvement(self._aims, beliefs, rng, self._listed)
         else:
             pupils = learner.pupils(beliefs, self.spec.responses)
             criterion = Learning(pupils, points, "learn" if beliefs else "spread", rng)

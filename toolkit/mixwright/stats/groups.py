@@ -18,7 +18,12 @@ FEWEST_GROUPS = 8  # With fewer independent runs, not even a close fit can be to
 
 def settings_of(X: Floats) -> Ints:
     """A number from 0 for each row of factor codes (n, p), shared by rows with the same settings."""
-    return np.unique(_rounded(X), axis=0, return_inverse=True)[1].ravel()
+    # np.unique(axis=0) gives the same numbers, but compares rows one field at a time and is far slower.
+    X = _rounded(X)
+    order = np.lexsort(X.T[::-1]) if X.shape[1] else np.arange(len(X))
+    settings = np.zeros(len(X), dtype=np.int64)
+    settings[order[1:]] = np.cumsum((X[order[1:]] != X[order[:-1]]).any(axis=1))
+    return settings
 
 
 def _rounded(values: Floats) -> Floats:
@@ -34,7 +39,7 @@ def pure_error(X: Floats, y: Floats) -> tuple[float, int]:
     """
     settings = settings_of(X)
     df = len(y) - len(np.unique(settings))
-    deviations = y - pd.Series(y).groupby(settings).transform("mean").to_numpy()
+    deviations = y - (np.bincount(settings, y) / np.bincount(settings))[settings]
     return (math.sqrt(deviations @ deviations / df) if df else math.nan), df
 
 

@@ -28,6 +28,10 @@ from .beliefs import DRAWS, Belief, Process
 DIRECTIONS = 4  # For each draw, so a front is probed along a thousand.
 MOST_RIVALS = 96  # The runs made that may be the best in some draw. Others cannot change a gain.
 MOST_GAIN = 3.0  # In measured ranges. It keeps one wild draw of a ratio or a power from deciding.
+# Candidates lie apart and each is made once, which spreads the runs by itself. So a list is best searched
+# with draws that are this much nearer to the predictions. In an open search, that would crowd runs on one
+# peak.
+LISTED_SPREAD = 0.3
 REGION_POINTS = 256  # Over which a model's uncertainty is averaged.
 STARTS, KEPT, TRIALS = 768, 8, 16
 # SDs of the search's moves, as shares of a range. The last is about one step of a recipe.
@@ -122,8 +126,10 @@ class Criterion(Protocol):
 class Improvement:
     """The expected gain for the goals. A limit on a response that has no belief is set aside."""
 
-    def __init__(self, aims: Aims, beliefs: Mapping[str, Belief], rng: np.random.Generator) -> None:
-        self.aims, self.rng = aims, rng
+    def __init__(
+        self, aims: Aims, beliefs: Mapping[str, Belief], rng: np.random.Generator, listed: bool = False
+    ) -> None:
+        self.aims, self.rng, self.spread = aims, rng, LISTED_SPREAD if listed else 1.0
         self.limits = [each for each in aims.limits if set(aims.behind(each)) <= set(beliefs)]
         self.fitted = self.beliefs = {
             name: beliefs[name] for name in aims.rules.advised_by if name in beliefs
@@ -157,7 +163,7 @@ class Improvement:
         return self.aims.columns(X, {name: each.predict(X) for name, each in self.fitted.items()})
 
     def drawn(self, X: Floats) -> dict[str, Floats]:
-        draws = {name: each.draws(X) for name, each in self.beliefs.items()}
+        draws = {name: each.draws(X, self.spread) for name, each in self.beliefs.items()}
         return self.aims.columns(X, draws)
 
     def _worth(self, columns: dict[str, Floats], count: int) -> np.ndarray:

@@ -53,6 +53,7 @@ class Process:
     known: Floats
     inverse: Floats
     whitened: Floats
+    measured: int = 0  # How many of the known inputs, the first, are measurements.
 
     @classmethod
     def of(cls, encoding: Encoding, prior: gp.Prior, data: Training, df: float, seed: int) -> "Process":
@@ -84,7 +85,9 @@ class Process:
         if not len(y):
             return blank
         inverse = _inverse_root(gp.covariance(U, gp.rbf_terms(U, U, settings), shared, settings))
-        return replace(blank, known=U, inverse=inverse, whitened=np.tile(inverse @ y, (EACH, 1)))
+        return replace(
+            blank, known=U, inverse=inverse, whitened=np.tile(inverse @ y, (EACH, 1)), measured=len(y)
+        )
 
     def _kernel(self, A: Floats, B: Floats) -> Floats:
         terms = gp.rbf_terms(A, B, self.settings)
@@ -98,10 +101,14 @@ class Process:
         prior = self.settings.variances.sum() + self.settings.linear * ((U - self.centre) ** 2).sum(axis=1)
         return U, weights, np.maximum(prior - np.einsum("kn,kn->n", weights, weights), 0)
 
-    def draws(self, X: Floats) -> Floats:
-        """(EACH, n). Each column agrees with the known points, and ignores the other columns."""
+    def draws(self, X: Floats, spread: float = 1.0) -> Floats:
+        """(EACH, n). Each column agrees with the known points, and ignores the other columns.
+
+        A `spread` under 1 brings each draw that much nearer to the prediction.
+        """
         _, weights, variance = self._placed(X)
-        return self.whitened @ weights + np.outer(self.fresh, np.sqrt(variance))
+        weights[self.measured :] *= spread
+        return self.whitened @ weights + np.outer(spread * self.fresh, np.sqrt(variance))
 
     def moments(self, X: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of a new run."""
@@ -140,10 +147,10 @@ class Belief:
     sd: float
     df: float
 
-    def draws(self, X: Floats) -> Floats:
+    def draws(self, X: Floats, spread: float = 1.0) -> Floats:
         """(DRAWS, n): the true response, without the noise of a measurement."""
         return self.scale.response(
-            self.mean + self.sd * np.vstack([each.draws(X) for each in self.processes])
+            self.mean + self.sd * np.vstack([each.draws(X, spread) for each in self.processes])
         )
 
     def quantiles(self, X: Floats, shares: Floats) -> Floats:

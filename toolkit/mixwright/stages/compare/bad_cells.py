@@ -135,7 +135,7 @@ def _contradicted(dataset: Dataset, response: str) -> Iterator[tuple[int, float]
 
 
 def _corrections(data: Training, suspects: Ints, links: list[Link]) -> Floats:
-    """For each suspect, the moved value that the other rows support, or NaN if they do not rule it out."""
+    """For each suspect, the moved value that the other rows support. Some are NaN unless each has one."""
     others = data.take(~np.isin(np.arange(len(data.X)), suspects))
     posterior, given = Posterior(others), data.Y[suspects]
     surprises = []
@@ -153,6 +153,8 @@ def _corrections(data: Training, suspects: Ints, links: list[Link]) -> Floats:
         surprises.append(
             np.abs(link(given * np.append(1, SLIPS)) - expected[:, None]) / np.maximum(sd, 1e-300)[:, None]
         )
+        if (surprises[-1][:, 0] <= CONTRADICTED).any():
+            return np.full(len(suspects), np.nan)
     least = np.min(surprises, axis=0)
-    explained = (least[:, 0] > CONTRADICTED) & (least[:, 1:].min(axis=1) < CONSISTENT)
+    explained = least[:, 1:].min(axis=1) < CONSISTENT
     return np.where(explained, given[:, 0] * SLIPS[np.max(surprises, axis=0)[:, 1:].argmin(axis=1)], np.nan)
