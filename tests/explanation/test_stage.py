@@ -321,3 +321,15 @@ def test_the_builders_outside_the_default_report_show_the_stored_numbers(study):
     )
     with pytest.raises(mw.MixwrightError, match="no SD to map"):
         figures.ensemble_sd_plot(*staged(*mixes()))
+
+
+def test_a_concrete_weakens_with_water_whatever_came_with_it(slump):
+    said = finding(*staged(slump.iloc[:, 1:8], slump.iloc[:, -1], ["gp"]))
+    assert "rises with Cement and Fly ash, and falls with Water" in said
+
+
+def test_no_direction_is_given_where_the_measurements_trend_against_a_tied_factors_curve():
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 200))
+    X = pd.DataFrame({"a": a, "b": a + b, "c": 2 * a + b + 0.05 * noise})
+    shapes = staged(X, 3 * X.a - X.b, ["linear"])[1].effects.set_index("factor")["shape"]
+    assert X.b.corr(3 * X.a - X.b) > 0.2 and shapes["b"] == "" and shapes["a"] == "rises"

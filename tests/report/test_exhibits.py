@@ -13,7 +13,7 @@ from mixwright import MixwrightError
 from mixwright.figures import saving
 from mixwright.figures.charts import bar_plot
 from mixwright.figures.picture import Picture
-from mixwright.figures.style import Plot, legend_below, panels
+from mixwright.figures.style import Plot, legend_below, level_labels, panels
 from mixwright.report import Document
 from mixwright.report.exhibits import write_exhibits
 from mixwright.workers import Workers
@@ -165,3 +165,9 @@ def test_ticks_keep_their_offset():
         return figure
 
     assert b"<!-- 1e9 -->" in Plot("p", "", draw).images("svg").files["svg"]
+
+
+def test_long_levels_get_short_labels_that_still_differ():
+    assert level_labels(["p200=7, p4=40, p34=0", "p200=9, p4=74, p34=0"], 9) == ["7/40", "9/74"]
+    assert level_labels(["lime", "fly ash"], 9) == ["lime", "fly ash"]
+    assert len(set(level_labels(["binder-A1-modified", "binder-A2-modified", "neat"], 9))) == 3

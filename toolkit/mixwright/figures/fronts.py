@@ -18,7 +18,7 @@ from matplotlib.ticker import MaxNLocator
 from ..search.tradeoffs import chosen_rows, role_label
 from ..study.spec import Spec
 from ..text import notation, number
-from .style import GREY, WIDTH, Plot, axis_label, legend_below, panels, room, series
+from .style import GREY, WIDTH, Plot, axis_label, legend_below, level_labels, panels, room, series
 
 UPRIGHT_FROM = 16  # Axes across the page, past which their end values would touch.
 
@@ -152,10 +152,10 @@ def _axis(panel: Any, place: int, values: pd.Series, count: int) -> np.ndarray:
     write = partial(panel.text, place, ha="center", va="center", fontsize="small", zorder=5)
     if not pd.api.types.is_numeric_dtype(values):
         codes, levels = pd.factorize(values, sort=True)
-        for code, level in list(enumerate(levels))[:: 1 + len(levels) // 15]:
+        for code, level in list(enumerate(level_labels(levels, 12)))[:: 1 + len(levels) // 15]:
             write(
                 (code + 0.5) / len(levels),
-                axis_label(str(level), 12, 1),
+                level,
                 bbox={"fc": "white", "ec": "none", "pad": 1},
             )
         return np.asarray((codes + 0.5) / len(levels))

@@ -14,7 +14,18 @@ from matplotlib.figure import Figure
 from ..arrays import Floats
 from ..shap.values import ShapValues
 from ..text import notation
-from .style import COLOURS, GREY, MARKERS, SEQUENTIAL, axis_label, columns_for, legend_below, panels, room
+from .style import (
+    COLOURS,
+    GREY,
+    MARKERS,
+    SEQUENTIAL,
+    axis_label,
+    columns_for,
+    legend_below,
+    level_labels,
+    panels,
+    room,
+)
 
 # An explanation, the factor on the horizontal axis, and the one that colours the points.
 Scatter = tuple[ShapValues, str, str | None]
@@ -95,7 +106,7 @@ def name_rows(ax: Any, labels: list[str], columns: int) -> None:
 def name_levels(ax: Any, levels: Sequence[object]) -> None:
     """Labels from the left, at 0, 1, 2 and so on."""
     step = -(-len(levels) * ax.get_gridspec().ncols // int(LEVELS_ACROSS * room()))
-    labels = [axis_label(str(level), 12, 1) for level in levels[::step]]
+    labels = level_labels(levels, 12)[::step]
     ax.set_xticks(
         range(0, len(levels), step),
         labels,
@@ -164,13 +175,12 @@ def _coloured(ax: Any, x: Floats, y: Floats, explanation: ShapValues, partner: s
         return
     title = axis_label(explanation.heading(str(partner)), 26, 2)
     if _is_category(column):
-        for level, colour, marker in zip(
-            column.dropna().unique().sort_values(), COLOURS, MARKERS, strict=False
+        levels = column.dropna().unique().sort_values()
+        for level, label, colour, marker in zip(
+            levels, level_labels(levels, 10), COLOURS, MARKERS, strict=False
         ):
             own = (column == level).to_numpy()
-            ax.scatter(
-                x[own], y[own], color=colour, marker=marker, label=axis_label(str(level), 9, 1), **look
-            )
+            ax.scatter(x[own], y[own], color=colour, marker=marker, label=label, **look)
         ax.legend(title=axis_label(title, 10), loc="center left", bbox_to_anchor=(1, 0.5), **_TIGHT_LEGEND)
         return
     shades = colormaps[SEQUENTIAL].with_extremes(bad=GREY)
@@ -224,8 +234,9 @@ class Steps:
 
 def draw_rankings(each: Sequence[Ranking], quantity: str) -> Figure:
     columns = columns_for(len(each), NAMED_EMS)
-    figure, axes = panels(len(each), columns, 1.1 + 0.27 * max(len(own.bars) for own in each))
     series = list(dict.fromkeys(name for own in each if own.marks is not None for name in own.marks))
+    legend = 0.5 * columns / len(each) if series else 0  # Inches, shared among the rows of panels.
+    figure, axes = panels(len(each), columns, 1.1 + legend + 0.27 * max(len(own.bars) for own in each))
     for ax, ranking in zip(axes, each, strict=True):
         _ranking(ax, ranking, series)
         name_rows(ax, list(ranking.bars.index), columns)

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from math import inf
@@ -215,6 +215,21 @@ def axis_label(text: str, width: int = 24, lines: int = 3) -> str:
             else f"{text[: characters // 2]}…{text[-characters // 2 :]}"
         )
     return "\n".join(wrapped)
+
+
+def level_labels(levels: Iterable[object], width: int) -> list[str]:
+    """One line for each level, cut to about `width` letters as far as that leaves them distinct.
+
+    Long names that differ only in some words, as the sieves of a gradation do, are given by those words.
+    """
+    names = [str(level) for level in levels]
+    words = [re.findall(r"[^\s,;=]+", name) for name in names]
+    if len(set(map(len, words))) == 1 < len(names) and max(map(len, names)) > width:
+        telling = [own for own in zip(*words, strict=True) if len(set(own)) > 1]
+        brief = ["/".join(own) for own in zip(*telling, strict=True)]
+        names = brief if len(set(brief)) == len(names) else names
+    tries = ([axis_label(name, letters, 1) for name in names] for letters in (width, 2 * width, 4 * width))
+    return next((labels for labels in tries if len(set(labels)) == len(labels)), names)
 
 
 def series(count: int) -> Iterator[dict[str, Any]]:

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ..arrays import Floats
-from ..figures.style import COLOURS, GREY, Plot, axis_label, columns_for, legend_below, panels
+from ..figures.style import COLOURS, GREY, Plot, axis_label, columns_for, legend_below, level_labels, panels
 from ..space.domain import Domain
 from ..study.spec import Spec
 from ..tables.layout import Column
@@ -146,7 +146,7 @@ def _draw_runs(new: pd.DataFrame, earlier: pd.DataFrame, headings: Sequence[str]
         for axis, j in zip((ax.xaxis, ax.yaxis), pair, strict=True):
             axis.set_label_text(axis_label(headings[j], 18))
             if isinstance(kind := tables[1].dtypes.iloc[j], pd.CategoricalDtype):
-                levels = [axis_label(level, 10, 1) for level in kind.categories]
+                levels = level_labels(kind.categories, 10)
                 axis.set_ticks(range(len(levels)), levels, rotation=60 if axis is ax.xaxis else 0)
         ax.margins(0.12)
     if len(earlier):

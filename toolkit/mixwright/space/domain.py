@@ -13,7 +13,7 @@ from scipy.stats import qmc
 
 from ..arrays import Bools, Floats, Ints
 from ..errors import MixwrightError
-from ..stats.collinearity import ROUNDED, Equality, independent, weak_directions
+from ..stats.collinearity import HELD, ROUNDED, Equality, independent, weak_directions
 from ..stats.surface import MOST_TERMS
 from ..study.dataset import Dataset
 from ..study.spec import Spec
@@ -34,8 +34,6 @@ WALK = 80  # Steps after which points that began on a region's faces are spread 
 HALVINGS = 8  # They find a boundary to 1/256 of a move, which is about one step of a recipe.
 # A total is kept to about a millionth, so less than this is no variation of a term's own.
 DEPENDENT = 1e-5
-# A combination of standardised factors with less variance was held in check. In a design it has about 1.
-HELD = 0.25
 
 
 def contrasts(count: int) -> Floats:

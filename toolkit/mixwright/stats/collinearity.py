@@ -12,6 +12,9 @@ FEWEST_VALUES = 8  # With fewer, a column is a designed setting, and a line thro
 # The total_spread that rounding explains: parts that span 0 to 1, typed with two decimals, give up to 0.03.
 ROUNDED = 0.03
 
+# A combination of standardised factors with less variance was held in check. In a design it has about 1.
+HELD = 0.25
+
 # A column is aliased when the ones before it leave less than this share of its length, as in R's lm.
 ALIASED = 1e-7
 

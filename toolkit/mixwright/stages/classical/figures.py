@@ -12,7 +12,17 @@ from matplotlib.ticker import LogLocator, MaxNLocator
 from matplotlib.tri import Triangulation
 
 from ...arrays import Floats
-from ...figures.style import COLOURS, GREY, Plot, axis_label, columns_for, legend_below, panels, series
+from ...figures.style import (
+    COLOURS,
+    GREY,
+    Plot,
+    axis_label,
+    columns_for,
+    legend_below,
+    level_labels,
+    panels,
+    series,
+)
 from ...frames import matching
 from ...models import label
 from ...study.dataset import Dataset
@@ -32,7 +42,7 @@ def _source_of(means: pd.DataFrame, spec: Spec) -> str:
     averaged = ", averaged over the other factors" if len(spec.factors) > 1 + means["by"].ne("").any() else ""
     said = {
         True: f"Points are means of the measurements{averaged}.",
-        False: f"Dashed lines and open points are predictions of the model in use, with {TYPICAL}.",
+        False: f"What is dashed or hollow is a prediction of the model in use, with {TYPICAL}.",
     }
     return " ".join(text for measured, text in said.items() if (means["measured"] == measured).any())
 
@@ -81,7 +91,7 @@ def _line(axis: Any, rows: pd.DataFrame, levels: Levels, **style: Any) -> None:
         slanted = (
             {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if len("".join(names)) > 12 else {}
         )
-        axis.set_xticks(range(len(names)), [axis_label(name, 16, 1) for name in names], **slanted)
+        axis.set_xticks(range(len(names)), level_labels(names, 16), **slanted)
     axis.margins(x=0.1)
     if rows["log"].all():
         axis.set_yscale("log")
@@ -109,7 +119,7 @@ def _draw_curves(means: pd.DataFrame, levels: Levels) -> Figure:
     figure, axes = panels(responses.ngroups, columns_for(responses.ngroups), 2.4)
     for axis, (response, own) in zip(axes, responses, strict=True):
         for curve, style in zip(curves, series(len(curves)), strict=True):
-            name = levels[by][int(curve)] if by in levels else f"{curve:g}"
+            name = level_labels(levels[by], 20)[int(curve)] if by in levels else f"{curve:g}"
             if len(rows := own[own["curve"] == curve]):
                 _line(axis, rows, levels, label=f"{by} = {name}", **style)
         axis.set(xlabel=axis_label(own["factor"].iloc[0], 30), ylabel=axis_label(str(response), 30))

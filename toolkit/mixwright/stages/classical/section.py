@@ -75,7 +75,7 @@ def _surfaces(spec: Spec, result: Classical) -> list[Block]:
         blocks.append(
             paragraph(f"For {names}, the surface is large, and results.equation gives it on request.")
         )
-    return [Heading("Analysis of variance"), *blocks] if blocks else []
+    return [Heading("Analysis of variance and equations"), *blocks] if blocks else []
 
 
 def _largest_terms(spec: Spec, result: Classical, response: str) -> str:

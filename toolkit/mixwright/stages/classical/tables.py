@@ -95,17 +95,24 @@ def significant(value: float, digits: int) -> str:
 
 
 def equations_table(spec: Spec, result: Classical) -> Table:
+    """A column for each response. A term that an equation lacks is left empty."""
     terms, digits = result.equation_terms, result.equations.set_index("response")["digits"]
-    frame = pd.DataFrame(
-        {
-            "response": terms["response"].map(_headings(spec, result)),
-            "term": [term_name(spec, row) or "Constant" for row in terms.itertuples()],
-            "value": [significant(row.coefficient, digits[row.response]) for row in terms.itertuples()],
-        }
+    rows: dict[str, dict[str, str]] = {}
+    keys = {response: f"y{k}" for k, response in enumerate(digits.index)}
+    for row in terms.itertuples():
+        name = term_name(spec, row) or "Constant"
+        rows.setdefault(name, {"term": name})[keys[row.response]] = significant(
+            row.coefficient, digits[row.response]
+        )
+    headings = _headings(spec, result)
+    columns = [
+        Column("term", "Term", kind="text"),
+        *(Column(key, headings[name], missing="") for name, key in keys.items()),
+    ]
+    caption = "Coefficients of the fitted equations, in real units"
+    return Table(
+        "equations", caption, pd.DataFrame(list(rows.values())), columns, equation_note(spec, result)
     )
-    columns = [Column("term", "Term", kind="text"), Column("value", "Coefficient")]
-    note = equation_note(spec, result)
-    return Table("equations", "Fitted equations in real units", frame, columns, note, group="response")
 
 
 def equation_note(spec: Spec, result: Classical) -> str:
@@ -146,7 +153,7 @@ def tukey_table(spec: Spec, result: Classical) -> Table:
     titles = [f"{spec.heading(row.response)} by {spec.label(row.factor)}" for row in means.itertuples()]
     columns = [
         Column("level", "Level", kind="text"),
-        Column("n", "Runs", kind="count"),
+        Column("n", "Independent runs", kind="count"),
         Column("mean", "Mean ± SD" if spread else "Mean", scale="group", spread="sd" if spread else None),
         Column("letters", "Letters", kind="text"),
     ]

@@ -163,12 +163,13 @@ def kept_correlations(response: str, measured: pd.DataFrame, predicted: pd.DataF
 
 
 def replicate_scatter(rmse: float, X: Floats, y: Floats) -> Outcome:
-    """Fails where the error is over twice the scatter, or so far under it that chance cannot explain it."""
+    """Fails where chance cannot explain that the error is under the scatter, or over twice it."""
     sd, df = pure_error(X, y)
     if df < 3 or not sd > 0:
         return NOT_APPLICABLE
-    least = np.sqrt(scipy.stats.f.ppf(LEVEL, len(y), df))
-    return outcome(not least <= rmse / sd <= 2, rmse / sd, least if rmse / sd < 1 else 2)
+    least, most = np.sqrt(scipy.stats.f.ppf([LEVEL, 1 - LEVEL], len(y), df))
+    most = max(2, most)
+    return outcome(not least <= rmse / sd <= most, rmse / sd, least if rmse / sd < 1 else most)
 
 
 def shuffled(y: Floats, groups: Ints, random: np.random.Generator) -> Floats:
@@ -320,7 +321,7 @@ CHECKS = {
         "R² gap",
         "Overfitting",
         "The model fits its own runs much better than new ones. Quote only the scores here, never the fit"
-        " to all runs, and read fine detail in its explanations as noise. More runs would help most.",
+        " to all runs, and read fine detail in its explanations as noise.",
     ),
     "parameter_count": Check(
         lambda e: parameter_count(e.parameters, len(e.y)),
@@ -381,7 +382,10 @@ CHECKS = {
         "hopeful.",
     ),
     "replicate_scatter": Check(
-        lambda e: replicate_scatter(e.scores["rmse"], e.X, e.y),
+        # Without one of its runs, a small design errs far more than they scatter. Lack of fit is its test.
+        lambda e: (
+            NOT_APPLICABLE if e.scored.plan.small_design else replicate_scatter(e.scores["rmse"], e.X, e.y)
+        ),
         "Error close to replicate scatter",
         "RMSE ÷ SD",
         "Error out of step with replicate scatter",

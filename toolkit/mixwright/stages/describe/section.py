@@ -170,7 +170,9 @@ def _replicates(spec: Spec, result: Description) -> list[Block]:
     if result.replicates.empty:
         return []
     table = tables.replicates_table(result.replicates, spec.heading)
-    text = " gives the scatter between runs at the same settings. No model can be expected to err by less."
+    text = (
+        " gives the scatter between runs at the same settings. No model can be expected to err by much less."
+    )
     return [Heading("Replicates"), paragraph(Ref(table), text), table]
 
 

@@ -13,6 +13,7 @@ from ...models.fitted import FittedModel
 from ...schema import Schema
 from ...shap.values import BAND
 from ...space.region import Region
+from ...stats.collinearity import HELD
 from ...stats.ties import inseparable, mixtures
 
 CURVE_POINTS = 20
@@ -65,15 +66,27 @@ class Ties:
         return rows
 
     def followed(self, rows: Floats, factor: str, value: float | Floats) -> Floats:
-        """With this value, and each numeric partner moved as far as it goes with that factor in the data."""
-        j, rows = self.schema.names.index(factor), rows.copy()
-        parts = {name for names in self.totals if factor in names for name in names}
-        own = self.X[:, j] - self.X[:, j].mean()
-        for k in (self.schema.names.index(name) for name in set(self.partners(factor)) - parts):
-            if self.schema.numeric[k]:
-                shifted = rows[:, k] + (value - rows[:, j]) * (own @ self.X[:, k]) / (own @ own)
-                rows[:, k] = shifted.clip(self.X[:, k].min(), self.X[:, k].max())
+        """With this value, and its numeric partners moved no more than their ties to it demand."""
+        names = self.schema.names
+        parts = {name for own in self.totals if factor in own for name in own}
+        j, rows = names.index(factor), rows.copy()
+        free = [names.index(name) for name in self.partners(factor) if name not in parts]
+        if free := [k for k in free if self.schema.numeric[k] and np.ptp(self.X[:, k])]:
+            own = self.X[:, free]
+            shifted = rows[:, free] + np.outer(value - rows[:, j], _least_moves(self.X[:, [j, *free]]))
+            rows[:, free] = shifted.clip(own.min(axis=0), own.max(axis=0))
         return self.moved(rows, {factor: np.full(len(rows), value)})
+
+
+def _least_moves(X: Floats) -> Floats:
+    """(p − 1,): how far each other column of `X` (n, p) moves for a unit of the first.
+
+    It is their regression on the first, as if all combinations that varied freely had varied alike. So a
+    concrete keeps its volume, but its water is not credited with the cement that happened to come with it.
+    """
+    variances, vectors = np.linalg.eigh(np.corrcoef(X.T))
+    along = (vectors * np.minimum(variances, HELD)) @ vectors[0] * X.std(axis=0)
+    return along[1:] / along[0]
 
 
 def shape_of(curve: Floats) -> str:

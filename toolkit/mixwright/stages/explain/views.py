@@ -66,6 +66,8 @@ def _effects(task: Viewing, slicer: Slicer, curve: Callable[[str], pd.DataFrame]
         agreed = np.ptp(mean) > 0 and all(np.ptp(own) > 0 and mean.corr(own) >= AGREEING for own in theirs)
         shape = "highest" if name in slicer.schema.levels else shape_of(mean.to_numpy())
         level, tied = levels[mean.idxmax()], bool(slicer.ties.partners(name))
+        if tied and name not in parts and _contradicted(task, name, shape):
+            shape = ""
         rows.append((name, shape, level, np.ptp(mean), agreed, tied, name in parts))
         if tied:
             yield "moving_together", pd.DataFrame({"partner": slicer.ties.together(name)}).assign(factor=name)
@@ -73,6 +75,15 @@ def _effects(task: Viewing, slicer: Slicer, curve: Callable[[str], pd.DataFrame]
         "effects",
         pd.DataFrame(rows, columns=["factor", "shape", "level", "height", "agreed", "tied", "in_total"]),
     )
+
+
+def _contradicted(task: Viewing, factor: str, shape: str) -> bool:
+    """Whether the measurements clearly go the other way, so that all rests on how its partners move."""
+    sample, sign = task.job.sample, {"rises": 1, "falls": -1}.get(shape)
+    if sign is None:
+        return False
+    x, y = sample.X[:, task.dataset.schema.names.index(factor)], sample.y
+    return bool(sign * np.corrcoef(x, y)[0, 1] < -2 / np.sqrt(len(y)))  # Two standard errors.
 
 
 def _importances(task: Viewing) -> pd.DataFrame:

@@ -6,7 +6,7 @@ from ...text import printable
 from ..fitting import INDENT, PADDING, TablePart, fit
 from ..layout import Cell, Layout, TextRun
 
-LINES_KEPT_TOGETHER = 14  # To move a longer table whole would leave a third of a page empty.
+LINES_KEPT_TOGETHER = 18  # So the ANOVA of three factors stays whole. More could leave half a page empty.
 # Bold digits are wider in most faces, so the best value is set tighter by the difference.
 _BEST = (
     "#let best(it) = context text(weight: 700, it, tracking: "
