@@ -1,16 +1,20 @@
 import json
+import os
 import pickle
 import random
 import subprocess
 import sys
+import time
 from importlib.util import find_spec
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
 
 import mixwright as mw
 from mixwright import cache
+from mixwright.workers import Workers
 
 TUNED = {"models": ["gp", "svr", "rf", "xgboost"], "tuning": "optuna", "trials": 2, "folds": 3}
 
@@ -85,3 +89,31 @@ def test_a_cluster_gives_a_local_runs_numbers_even_when_a_worker_is_killed(run, 
     monkeypatch.setattr(cache, "keep", kill_in_the_middle)
     assert_same(local, run(jobs=1, cluster=address))
     assert workers[0].wait(10) != 0 and workers[1].poll() is None
+
+
+@pytest.fixture
+def where(tmp_path):
+    """A task that waits until two processes have each begun one."""
+
+    def task(number):
+        (tmp_path / str(os.getpid())).touch()
+        for _ in range(1200):
+            if len(list(tmp_path.iterdir())) < 2:
+                time.sleep(0.1)
+        if number < 0 and os.getpid() != -number:
+            raise LookupError("from a helper")
+        return number, os.getpid()
+
+    return task
+
+
+def test_tasks_are_shared_with_a_helper_and_come_back_in_order(where):
+    numbers, processes = zip(*Workers(2).map(where, range(50), "test"), strict=True)
+    assert numbers == tuple(range(50)) and len(set(processes)) == 2 and os.getpid() in processes
+    assert joblib.Parallel(2)(joblib.delayed(abs)(k) for k in (-1, -2)) == [1, 2]
+
+
+def test_a_helpers_error_is_raised_here_and_the_next_work_is_done(where):
+    with pytest.raises(LookupError, match="from a helper"):
+        Workers(2).map(where, [-os.getpid()] * 2, "test")
+    assert Workers(2).map(abs, [-1, -2, -3], "test") == [1, 2, 3]

@@ -1,5 +1,7 @@
 """The `mixwright` command. Each verb imports what it needs, so that the quick ones start at once."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
     from .planning.suggestions import Suggestion
 
 MISTAKE, INTERRUPTED = 2, 130
+FITTING = ("mixwright.stages.compare.compute", "mixwright.models.tree_loops", "xgboost")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -27,6 +30,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # Apple's BLAS reads it only as NumPy loads.
     options = parser().parse_args(arguments)
+    if (
+        arguments is None
+    ):  # The process is ours. Sweeping the loaded libraries would take a tenth of its time.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
     try:
         with warnings.catch_warnings():
             warnings.showwarning = lambda message, *_: print(f"Note: {message}", file=sys.stderr)
@@ -243,6 +251,18 @@ def describe(options: Namespace) -> None:
 
 
 def run(options: Namespace) -> None:
+    from .helpers import dismiss
+    from .workers import Workers
+
+    try:
+        if options.only != "describe":
+            Workers(options.jobs, options.cluster).prepare(*FITTING)
+        _run_and_print(options)
+    finally:
+        dismiss()
+
+
+def _run_and_print(options: Namespace) -> None:
     from .pipeline import run as run_study
     from .report.source import findings_text
 

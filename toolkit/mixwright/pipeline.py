@@ -2,7 +2,7 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -257,19 +257,13 @@ def _formats(given: str | Iterable[str]) -> list[str]:
 
 def publish(results: Results, out: Path, formats: list[str], workers: Workers) -> None:
     from .report.exhibits import write_exhibits
-    from .tables.writers import excel
 
+    workers.local().prepare("mixwright.report.exhibits")
     document = results.document()
     workers.say("Writing tables and figures…")
     try:
         with replacing(out) as (folder, manifest):
-            manifest |= write_contents(results.contents, folder)
-            for section in results.sections.values():
-                for name, sheet in section.sheets.items():
-                    write_frame(sheet, folder / f"{name}.csv")
-                    # Where the decimal mark is a comma, Excel opens a CSV file as one column.
-                    (folder / f"{name}.xlsx").write_bytes(excel.form(sheet, name))
-            write_exhibits(document, folder, workers)
+            write_exhibits(document, folder, workers, partial(_write_results, results, folder, manifest))
             failure = _rendered(document, folder, formats, workers) if formats else None
     except OSError as error:
         raise MixwrightError(
@@ -279,6 +273,17 @@ def publish(results: Results, out: Path, formats: list[str], workers: Workers) -
         raise MixwrightError(
             f'The results, tables and figures are in "{out}", but not every report. {failure}'
         )
+
+
+def _write_results(results: Results, folder: Path, manifest: dict[str, Any]) -> None:
+    from .tables.writers import excel
+
+    manifest |= write_contents(results.contents, folder)
+    for section in results.sections.values():
+        for name, sheet in section.sheets.items():
+            write_frame(sheet, folder / f"{name}.csv")
+            # Where the decimal mark is a comma, Excel opens a CSV file as one column.
+            (folder / f"{name}.xlsx").write_bytes(excel.form(sheet, name))
 
 
 def publish_confirmation(dataset: Dataset, confirmed: pd.DataFrame, out: Path) -> None:

@@ -4,15 +4,14 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Any, TypeVar
 
 import joblib
-from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from . import cache
 from .errors import MixwrightError
+from .helpers import preload, run_one, shared
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -46,6 +45,11 @@ class Workers:
         if self.progress and sys.stderr:  # A windowed Python on Windows has no streams.
             tqdm.write(message, file=sys.stderr)
 
+    def prepare(self, *modules: str) -> None:
+        """Lets the helper processes load these modules, while this one is busy with something else."""
+        if self.cores > 1 and not self.cluster:
+            preload(modules, self.cores)
+
     def map(
         self,
         function: Callable[[Task], Result],
@@ -54,18 +58,22 @@ class Workers:
         *,
         key: Callable[[Task], object | None] | None = None,
         keep: Callable[[Result], bool] | None = None,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> list[Result]:
         """`function` of each task, in order.
 
         With `key`, each result is cached as soon as it arrives, under the content that `key` returns,
         which must be all that the result depends on. A key of None leaves that task out of the cache, and
         so does a result that `keep` rejects, such as a failure that installing something would cure.
+        `meanwhile` is other work for this process, which helpers need not wait for.
         """
         contents = [key(task) if key else None for task in tasks]
         keys = [None if content is None else cache.key_of(label, content) for content in contents]
         results = [cache.fetch(name) if name else cache.MISSING for name in keys]
         pending = {index: tasks[index] for index, result in enumerate(results) if result is cache.MISSING}
-        for index, result in self._shown(self._finished(function, pending), label, len(pending), len(tasks)):
+        for index, result in self._shown(
+            self._finished(function, pending, meanwhile), label, len(pending), len(tasks)
+        ):
             results[index] = result
             if keep and not keep(result):
                 self.unkept.add(label)
@@ -73,15 +81,15 @@ class Workers:
                 cache.keep(name, result)
         return results
 
-    def _finished(self, function: Callable, pending: dict[int, Any]) -> Iterator[tuple[int, Any]]:
+    def _finished(
+        self, function: Callable, pending: dict[int, Any], meanwhile: Callable[[], object]
+    ) -> Iterator[tuple[int, Any]]:
+        if not self.cluster and self.cores > 1 and len(pending) > 1:
+            return shared(function, pending, self.cores, meanwhile)
+        meanwhile()
         if self.cluster and pending:
             return _on_cluster(self.cluster, function, pending)
-        if self.cores == 1 or len(pending) <= 1:
-            return (_run(function, index, task) for index, task in pending.items())
-        # Apple's Accelerate ignores threadpoolctl, but obeys the variable that this sets in each new process.
-        with joblib.parallel_config("loky", inner_max_num_threads=1):
-            pool = joblib.Parallel(self.cores, return_as="generator_unordered", max_nbytes=None, batch_size=1)
-        return pool(joblib.delayed(_run)(function, index, task) for index, task in pending.items())
+        return (run_one(function, index, task) for index, task in pending.items())
 
     def _shown(self, finished: Iterator, label: str, count: int, total: int) -> Iterator:
         if not (self.progress and count and sys.stderr):
@@ -101,22 +109,6 @@ class Workers:
                 last = time.monotonic()
 
 
-def thread_pools() -> ThreadpoolController:
-    """Scanning for native libraries takes milliseconds, so it is repeated only after new imports."""
-    return _scanned(len(sys.modules))
-
-
-@lru_cache(maxsize=1)
-def _scanned(module_count: int) -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def _run(function: Callable, index: int, task: Any) -> tuple[int, Any]:
-    # Threads change the order of floating-point sums, so every task gets exactly one wherever it runs.
-    with thread_pools().limit(limits=1):
-        return index, function(task)
-
-
 def _on_cluster(address: str, function: Callable, pending: dict[int, Any]) -> Iterator[tuple[int, Any]]:
     try:
         from distributed import Client, as_completed
@@ -132,7 +124,7 @@ def _on_cluster(address: str, function: Callable, pending: dict[int, Any]) -> It
                 "A worker of the cluster has another version of mixwright or of its libraries, so its "
                 "numbers could differ. Install the same versions there as on this machine."
             )
-        futures = [client.submit(_run, function, *item, pure=False) for item in pending.items()]
+        futures = [client.submit(run_one, function, *item, pure=False) for item in pending.items()]
         for future in as_completed(futures, loop=client.loop):
             yield future.result()
 

@@ -112,13 +112,16 @@ class FittedModel:
         members = [self.scale.response(member.predict(X)[:, 0]) for member in self.members]
         return np.std(members, axis=0, ddof=1) if len(members) > 1 else np.full(len(X), np.nan)
 
-    def quantiles(self, X: Floats, shares: Floats) -> Floats:
-        """(k, n): the values that these `shares` (k, 1) of new batches stay under."""
-        return self.scale.response(self.band.quantile(shares, *self._centre_and_variance(X)))
+    def quantiles(self, X: Floats, shares: Floats, centre: Floats | None = None) -> Floats:
+        """(k, n): the values that these `shares` (k, 1) of new batches stay under.
 
-    def _centre_and_variance(self, X: Floats) -> tuple[Floats, Floats]:
+        `centre` is on_link_scale.
+        """
+        return self.scale.response(self.band.quantile(shares, *self._centre_and_variance(X, centre)))
+
+    def _centre_and_variance(self, X: Floats, centre: Floats | None = None) -> tuple[Floats, Floats]:
         variance = self.leverage.variance(X) if self.leverage else np.ones(len(X))
-        return self.scale.held(self.on_link_scale(X)), variance
+        return self.scale.held(self.on_link_scale(X) if centre is None else centre), variance
 
 
 @dataclass(frozen=True)

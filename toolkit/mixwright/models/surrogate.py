@@ -50,9 +50,13 @@ class Encoding:
         return cls(source, level, np.where(number, centre, 0), np.where(number, scale, 1), 0 * centre)
 
     def apply(self, X: Floats) -> Floats:
-        columns = X[:, self.source]
-        inputs = (np.where(self.level < 0, columns, columns == self.level) - self.centre) / self.scale
-        if (bent := self.bend != 0).any():
+        columns = X.take(self.source, axis=1)
+        if self.level.max() >= 0:
+            columns = np.where(self.level < 0, columns, columns == self.level)
+        inputs = (columns - self.centre) / self.scale
+        if (bent := self.bend != 0).all():
+            inputs = np.arcsinh(inputs * self.bend) / self.bend
+        elif bent.any():
             inputs[:, bent] = np.arcsinh(inputs[:, bent] * self.bend[bent]) / self.bend[bent]
         return np.ascontiguousarray(inputs)
 
@@ -216,7 +220,7 @@ class Surrogate:
         return cls(np.atleast_1d(centre), (Part(encoding, form, np.diag(np.atleast_1d(scale))),))
 
     def predict(self, X: Floats) -> Floats:
-        return sum((part.predict(X) for part in self.parts), np.tile(self.offset, (len(X), 1)))
+        return sum((part.predict(X) for part in self.parts), self.offset + np.zeros((len(X), 1)))
 
     def mapped(self, matrix: Floats) -> "Surrogate":
         """The surrogate that predicts `self.predict(X) @ matrix`."""

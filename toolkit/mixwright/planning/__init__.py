@@ -14,10 +14,10 @@ import pandas as pd
 
 from ..errors import MixwrightError, unknown
 from ..figures.style import Plot
+from ..helpers import thread_pools
 from ..space.domain import FORMS
 from ..tables.table import Table
 from ..text import counted
-from ..workers import thread_pools
 from . import classical, exhibits
 from .assessment import (
     Assessment,

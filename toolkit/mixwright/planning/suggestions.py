@@ -15,6 +15,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..errors import MixwrightError, quoted
 from ..frames import interval_columns, require_frame
+from ..helpers import thread_pools
 from ..reading.cells import folded
 from ..reading.levels import categorical, level_named
 from ..space.domain import Domain, domain_beside
@@ -30,7 +31,7 @@ from ..study.spec import Spec
 from ..tables.layout import Column
 from ..tables.table import Table
 from ..text import counted, listed, percent
-from ..workers import Workers, thread_pools
+from ..workers import Workers
 from . import exhibits
 from .sheet import Source, all_selected, lab_sheet, write_sheet
 

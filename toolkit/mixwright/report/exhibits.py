@@ -21,16 +21,25 @@ FIGURE_FORMATS = ("png", "svg")
 Drawing = tuple[Callable[[], Any], bool, dict[str, Any]]
 
 
-def write_exhibits(document: Document, folder: str | PathLike[str], workers: Workers) -> list[Path]:
-    """Write tables.docx, tables.xlsx, tables/*.tex, figures/* and references.bib, and return their paths."""
-    catalogue, folder = document.catalogue(), Path(folder)
-    drawings = drawn(catalogue.figures, workers)
+def write_exhibits(
+    document: Document,
+    folder: str | PathLike[str],
+    workers: Workers,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> list[Path]:
+    """Write tables.docx, tables.xlsx, tables/*.tex, figures/* and references.bib, and return their paths.
+
+    `meanwhile` is other work to do while figures are drawn.
+    """
+    catalogue, target, paths = document.catalogue(), Path(folder), list[Path]()
+
+    def write_the_rest() -> None:
+        meanwhile()
+        paths.extend(write_tables(catalogue.tables, target))
+
+    drawings = drawn(catalogue.figures, workers, write_the_rest)
     report_missing_characters("".join(images.missing for images in drawings.values()))
-    return [
-        *write_tables(catalogue.tables, folder),
-        *write_figures(drawings, folder),
-        *write_references(sources_of(document.blocks), folder),
-    ]
+    return [*paths, *write_figures(drawings, target), *write_references(sources_of(document.blocks), target)]
 
 
 def write_references(sources: Sequence[Citation], folder: Path) -> list[Path]:
@@ -57,11 +66,13 @@ def write_figures(drawings: dict[str, Images], folder: Path) -> list[Path]:
     return paths
 
 
-def drawn(figures: Sequence[Plot | Picture], workers: Workers) -> dict[str, Images]:
+def drawn(
+    figures: Sequence[Plot | Picture], workers: Workers, meanwhile: Callable[[], object] = lambda: None
+) -> dict[str, Images]:
     """Each figure's images by its name, drawn on every core unless the cache has them."""
     # The user's rcParams are read here, since a worker does not have them.
     tasks = [(plot.draw, plot.synthetic, rc_for(plot.look)) for plot in figures if isinstance(plot, Plot)]
-    images = iter(workers.local().map(_images, tasks, "Drawing figures", key=_content))
+    images = iter(workers.local().map(_images, tasks, "Drawing figures", key=_content, meanwhile=meanwhile))
     return {figure.name: next(images) if isinstance(figure, Plot) else figure.images() for figure in figures}
 
 

@@ -12,7 +12,7 @@ from scipy.linalg.blas import saxpy
 
 from ...arrays import Bools, Floats, Ints
 from ...errors import MixwrightError
-from ...workers import thread_pools
+from ...helpers import thread_pools
 from ..base import Training
 from ..surrogate import Encoding, Scaling, Surrogate, location_and_scale
 from .backprop import Layers, Pass, Reals, aligned_zeros

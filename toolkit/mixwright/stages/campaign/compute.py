@@ -9,10 +9,10 @@ import pandas as pd
 
 from ...arrays import Bools, Ints
 from ...errors import MixwrightError
+from ...helpers import thread_pools
 from ...search import fronts
 from ...space.domain import domain_beside
 from ...space.rules import violations
-from ...workers import thread_pools
 from ..base import Inputs
 from ..compare import CompareSettings
 from . import WORTHWHILE, Campaign, measured_batches

@@ -84,18 +84,29 @@ def _fit_and_predict(job: FitJob) -> FitResult:
         objective = Objective(job.model, job.data, job.split, job.tuner.space(job.model))
         job.tuner.search(objective)
         options, inner, fits = objective.best, objective.out_of_fold(), objective.fits + 1
-    fit = with_options(job.model, options).train(training_of(job.data, job.split))
+    model, training = with_options(job.model, options), training_of(job.data, job.split)
     wanted = ~job.split.train | job.keeps_fit
     if job.split.among is not None:
         wanted &= job.split.among
     predicted = np.full(job.data.Y.shape, np.nan)
-    predicted[wanted] = fit.surrogate.predict(job.data.X[wanted])
+    first = (job.split.repeat, job.split.fold) == (1, 1)
+    # Of an inner fold's fit, only the predictions are read.
+    fit = model.train(training) if job.keeps_fit or job.split.inner or first else None
+    X = job.data.X[wanted]
+    predicted[wanted] = fit.surrogate.predict(X) if fit else model.trial(training, X)
     if not np.isfinite(predicted[wanted]).all():
         raise ArithmeticError("it predicted values that are not finite")
     seconds, kept = time.perf_counter() - start, fit if job.keeps_fit else None
-    history = fit.history if (job.split.repeat, job.split.fold) == (1, 1) else None
+    history = fit.history if fit and first else None
     return FitResult(
-        predicted, _swings(fit, job) if job.split.inner else (), inner, options, fits, seconds, kept, history
+        predicted,
+        _swings(fit, job) if fit and job.split.inner else (),
+        inner,
+        options,
+        fits,
+        seconds,
+        kept,
+        history,
     )
 
 

@@ -25,6 +25,8 @@ MOST_ENUMERATED = 5000  # Recipes: fewer than a search would evaluate.
 MOST_SCENARIOS = 12  # Each is a search of its own, and a row of a table.
 SCENARIO_LIMIT = 1000
 
+Centres = dict[str, Floats]  # Each model's `on_link_scale`, for a caller that has it already.
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -40,20 +42,24 @@ class Problem:
     screen: tuple[Penalty, ...]
     least_chance: float = 0.0
 
-    def columns(self, X: Floats) -> dict[str, Floats]:
-        predicted = {name: model.predict(X) for name, model in self.models.items()}
+    def columns(self, X: Floats, centres: Centres | None = None) -> dict[str, Floats]:
+        predicted = {
+            name: model.scale.response(centres[name]) if centres else model.predict(X)
+            for name, model in self.models.items()
+        }
         return self.space.rules.with_formulas(self.space.columns(X) | predicted)
 
     def objective(self, X: Floats) -> tuple[Floats, Floats]:
-        columns = self.columns(X)
+        centres = {name: model.on_link_scale(X) for name, model in self.models.items()}
+        columns = self.columns(X, centres)
         missed = violations(self.penalties, columns)
         if self.least_chance and self.penalties:
             # Where a recipe has no chance at all, its prediction still shows the way.
-            short = self.least_chance - self.chance(X)
+            short = self.least_chance - self.chance(X, centres)
             missed = np.where(short > 0, short + missed / 1000, 0)
         return fronts.objectives(columns, self.space.rules.goals), missed
 
-    def chance(self, X: Floats) -> Floats:
+    def chance(self, X: Floats, centres: Centres | None = None) -> Floats:
         """That one new batch meets all that is asked of its responses, whose errors count as independent."""
         rules = self.space.rules
         asked = [
@@ -66,9 +72,14 @@ class Problem:
             return np.ones(len(X))
         shares = _even_shares(len(names))
         batches = {
-            name: self.models[name].quantiles(X, shares[:, [k]]).ravel() for k, name in enumerate(names)
+            name: self.models[name].quantiles(X, shares[:, [k]], centres[name] if centres else None).ravel()
+            for k, name in enumerate(names)
         }
-        columns = rules.with_formulas(self.space.columns(np.tile(X, (BATCHES, 1))) | batches)
+        # Most limits name responses alone, and copying every factor for each batch would take the most time.
+        alone = all(each.constraint.excess.names <= batches.keys() for each in asked)
+        columns = (
+            batches if alone else rules.with_formulas(self.space.columns(np.tile(X, (BATCHES, 1))) | batches)
+        )
         return (violations(asked, columns) == 0).reshape(BATCHES, -1).mean(axis=0)
 
     def impossible(self, closest: Points) -> MixwrightError:

@@ -163,9 +163,12 @@ def _interval(sizes: Floats, groups: Groups, resamples: int, seed: int) -> Float
     if groups.count < 2:
         return np.full((2, sizes.shape[1]), np.nan)
     rng, sums = np.random.default_rng(seed), groups.sums(sizes)
-    draws = (rng.integers(groups.count, size=groups.count) for _ in range(resamples))
-    tallies = (np.bincount(draw, minlength=groups.count) for draw in draws)
-    means = [tally @ sums / (tally @ groups.sizes) for tally in tallies]
+    means, step = [], max(1, 100_000 // groups.count)
+    for start in range(0, resamples, step):
+        draws = rng.integers(groups.count, size=(min(step, resamples - start), groups.count))
+        places = draws + groups.count * np.arange(len(draws))[:, None]
+        tallies = np.bincount(places.ravel(), minlength=draws.size).reshape(draws.shape) * 1.0
+        means += list(tallies @ sums / (tallies @ groups.sizes)[:, None])
     return np.quantile(means, [(1 - LEVEL) / 2, (1 + LEVEL) / 2], axis=0)
 
 
