@@ -28,7 +28,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # A Windows code page has no true minus sign.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    os.environ.setdefault("VECLIB_MAXIMUM_THREADS", "1")  # Apple's BLAS reads it only as NumPy loads.
+    for name in ("VECLIB_MAXIMUM_THREADS", "OPENBLAS_NUM_THREADS"):  # Each is read only as NumPy loads.
+        os.environ.setdefault(name, "1")
     options = parser().parse_args(arguments)
     if (
         arguments is None

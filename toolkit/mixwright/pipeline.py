@@ -12,6 +12,7 @@ import pandas as pd
 from . import cache
 from .errors import MixwrightError, unknown
 from .frames import StageResult
+from .helpers import thread_pools
 from .results import Results, Rows
 from .stages import SETTINGS, STAGES
 from .stages.base import Inputs, Stage
@@ -160,7 +161,9 @@ class Study:
 
         def announced() -> StageResult:
             self.workers.say(f"{stage.doing}…")
-            return stage.compute(inputs)
+            # As in a task. On a busy machine, threads that wait for each other are ten times slower, too.
+            with thread_pools().limit(limits=1):
+                return stage.compute(inputs)
 
         # We cannot see the code of a user's estimator, and a fit that failed may work another time.
         if self.estimators or self.workers.unkept:
