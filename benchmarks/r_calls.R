@@ -17,11 +17,13 @@ calls_on <- function(size) {
   path <- paste0(size, ".csv")
   data <- mw_read(path)
   results <- mw_load("results")
+  kinds <- cbind(data, kind = rep_len(c("a", "b", "c"), nrow(data)))
   list(
     read = function() mw_read(path)$Water[1],
     describe = function() mw_describe(data)$sd[1],
     correlations = function() mw_correlations(data)$r[1],
     pca = function() mw_pca(data)$components$share[1],
+    tukey = function() mw_tukey(kinds, "Strength", "kind")$pairs$p[1],
     metrics = function() mw_metrics(data$Water, data$Cement)$rmse,
     pareto = function() mw_pareto(data, list(Strength = "max", Cement = "min"))$hypervolume,
     predict = function() predict(results, data)$Strength[1],
@@ -36,10 +38,14 @@ afresh <- function() {
   mw_run("study.toml", progress = FALSE)$metrics$rmse[2]
 }
 
+results <- mw_load("results")
 calls <- c(
   small = calls_on("small"), large = calls_on("large"),
   small.audit = function() nrow(mw_audit("printed.csv")),
   small.load = function() mw_load("results")$metrics$rmse[2],
-  small.run = afresh
+  small.run = afresh,
+  small.plan = function() sum(mw_plan("plan.toml", 30, "d-optimal", progress = FALSE)$A),
+  small.suggest = function() mw_suggest("study.toml", n = 2, progress = FALSE)$Cement[1],
+  small.equation = function() mw_equation(results)$fit$r2
 )
 for (name in names(calls)) cat(name, sprintf("%.17g", c(calls[[name]](), fastest(calls[[name]]))), "\n")

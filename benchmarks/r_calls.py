@@ -41,6 +41,10 @@ def run() -> list[Row]:
         calls["small.audit"] = lambda: len(mw.audit("printed.csv"))
         calls["small.load"] = lambda: mw.load("results").metrics.rmse[1]
         calls["small.run"] = _afresh
+        calls["small.plan"] = lambda: mw.plan("plan.toml", 30, "d-optimal", progress=False).A.sum()
+        calls["small.suggest"] = lambda: mw.suggest("study.toml", 2, progress=False).Cement[0]
+        results = mw.load("results")
+        calls["small.equation"] = lambda: results.equation("Strength").fit.r2[0]
         lines = map(str.split, printed.splitlines())
         return [_row(name, float(answer), float(seconds), calls[name]) for name, answer, seconds in lines]
 
@@ -55,17 +59,21 @@ def _prepare() -> None:
     )
     Path("printed.csv").write_text("Model,RMSE,MAE,MSE\nSVR,1.20,0.95,1.44\nANN,0.90,1.10,0.81\n")
     Path("study.toml").write_text(STUDY)
+    Path("plan.toml").write_text(
+        'responses = ["y"]\n[factors]\n' + "".join(f"{name} = {{ min = 0, max = 1 }}\n" for name in "ABCDE")
+    )
     mw.run("study.toml", "results", formats="none", jobs=1, progress=False)
 
 
 def _calls_on(size: str) -> dict[str, Call]:
     data, results = mw.read(f"{size}.csv"), mw.load("results")
-    X = data.iloc[:, :5]
+    X, kinds = data.iloc[:, :5], data.assign(kind=np.resize(list("abc"), len(data)))
     calls: dict[str, Call] = {
         "read": lambda: mw.read(f"{size}.csv").Water[0],
         "describe": lambda: mw.describe(data).sd[0],
         "correlations": lambda: mw.correlations(data).r[0],
         "pca": lambda: mw.pca(data).components.share[0],
+        "tukey": lambda: mw.tukey(kinds, "Strength", "kind").pairs.p[0],
         "metrics": lambda: mw.metrics(data.Water, data.Cement).rmse[0],
         "pareto": lambda: mw.pareto(data, {"Strength": "max", "Cement": "min"}).hypervolume,
         "predict": lambda: results.predict(data).Strength[0],

@@ -127,6 +127,7 @@ def batches(baybe: Suggester) -> Iterator[Row]:
     }
     for name, (rows, factors, responses, target) in cases.items():
         task = Task({name: {} for name in factors}, {name: {"goal": "max"} for name in responses}, 8)
+        ours(task, rows[[*factors, *responses]], 1)  # It may load numba.
         own, other = (each(task, rows[[*factors, *responses]], 0)[1] for each in (ours, baybe))
         yield ratio(f"A batch of 8, two goals, {name}", own, other, "BayBE", target)
 

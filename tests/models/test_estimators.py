@@ -56,17 +56,17 @@ def test_svr_is_scikit_learns_on_standardised_values():
     np.testing.assert_allclose(predicted(mw.models.make("svr", C=10)), theirs, atol=0.02)
 
 
-def test_xgboost_predicts_what_its_booster_does():
+@pytest.mark.parametrize(("ours", "library"), [("auto", "exact"), ("hist", None)])
+def test_xgboost_predicts_what_its_booster_does(ours, library):
+    model = mw.models.make("xgboost", tree_method=ours)
     Z = (X - X[TRAIN].mean(axis=0)) / X[TRAIN].std(axis=0)
     centre, scale = y[TRAIN].mean(), y[TRAIN].std()
     data = Training(Schema(tuple("abcdef"), {}), X[TRAIN], y[TRAIN, None], np.arange(150))
-    np.testing.assert_allclose(
-        mw.models.make("xgboost").trial(data, X[TEST])[:, 0], predicted(mw.models.make("xgboost")), atol=1e-4
+    np.testing.assert_allclose(model.trial(data, X[TEST])[:, 0], predicted(model), atol=1e-4)
+    theirs = xgboost.XGBRegressor(base_score=0.0, n_jobs=1, tree_method=library).fit(
+        Z[TRAIN], (y[TRAIN] - centre) / scale
     )
-    theirs = xgboost.XGBRegressor(base_score=0.0, n_jobs=1).fit(Z[TRAIN], (y[TRAIN] - centre) / scale)
-    np.testing.assert_allclose(
-        predicted(mw.models.make("xgboost")), centre + scale * theirs.predict(Z[TEST]), atol=1e-4
-    )
+    np.testing.assert_allclose(predicted(model), centre + scale * theirs.predict(Z[TEST]), atol=1e-4)
 
 
 @pytest.mark.parametrize(("depth", "split", "leaf"), [(3, 2, 1), (50, 20, 8), (50, 2, 1)])

@@ -1,7 +1,7 @@
 """Random forests, extremely randomised trees, and XGBoost's boosted trees."""
 
 import json
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -11,6 +11,9 @@ from .base import Count, Fit, Model, Range, Training
 from .surrogate import Encoding, Surrogate, Trees, location_and_scale
 
 MOST_DRAWN = 10_000  # Rows for a tree. A forest of 100,000 in each would take gigabytes.
+# Rows. Up to here XGBoost is quicker at trying every threshold than at filling histograms, and no less
+# accurate.
+MOST_SPLIT_EXACTLY = 1000
 
 Depth = Annotated[int | None, Field(ge=1, description="a whole number of at least 1")]
 
@@ -91,7 +94,7 @@ class ExtraTrees(Forest):
 
 
 class Boosting(Model):
-    """XGBoost with its own defaults.
+    """XGBoost with its own defaults, but that `tree_method="auto"` is "exact" where the rows are few.
 
     The response is standardised, because XGBoost works in float32 and ignores gains below a fixed size.
     """
@@ -115,12 +118,14 @@ class Boosting(Model):
         subsample: float = 1.0,
         colsample_bytree: float = 1.0,
         random_state: int = 42,
+        tree_method: Literal["auto", "exact", "hist"] = "auto",
     ) -> None:
         self.learning_rate = learning_rate
         self.n_estimators = n_estimators
         self.max_depth = max_depth
         self.subsample = subsample
         self.colsample_bytree = colsample_bytree
+        self.tree_method = tree_method
         self.random_state = random_state
 
     def train(self, data: Training) -> Fit:
@@ -139,6 +144,8 @@ class Boosting(Model):
         centre, scale = location_and_scale(data.Y)
         table = xgboost.DMatrix(encoding.apply(data.X), (data.Y[:, 0] - centre) / scale, nthread=1)
         options = {key: value for key, value in self.get_params().items() if key != "n_estimators"}
+        if self.tree_method == "auto" and len(data.X) <= MOST_SPLIT_EXACTLY:
+            options["tree_method"] = "exact"
         booster = xgboost.Booster({**options, "base_score": 0.0, "nthread": 1}, [table])
         for step in range(self.n_estimators):
             booster.update(table, step)
