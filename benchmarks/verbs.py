@@ -1,4 +1,4 @@
-"""Each verb from the command line, a started Python and a Quarto page, on a small and a large synthetic table."""
+"""Each verb from the command line, a started Python and a Quarto page, on two synthetic tables."""
 
 import os
 import subprocess

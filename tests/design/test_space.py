@@ -1,6 +1,10 @@
+from itertools import product
+
 import numpy as np
+import pandas as pd
 import pytest
 
+from design.known import designed
 from mixwright import MixwrightError
 from mixwright.search import SearchPlan
 from mixwright.search.nsga2 import search
@@ -45,3 +49,11 @@ def test_a_search_takes_any_objective_and_shows_it_allowed_recipes_only(space):
 def test_without_data_a_factor_must_state_its_values(factor, message):
     with pytest.raises(MixwrightError, match=message):
         space_of({"A": factor})
+
+
+@pytest.mark.parametrize(("keys", "on_the_shelf"), [({}, True), ({"step": 1}, False)])
+def test_a_materials_property_keeps_to_the_materials_that_were_studied(keys, on_the_shelf):
+    mixes = pd.DataFrame(product([408.5, 414, 676.5], [4.5, 5, 5.5, 6]), columns=["Viscosity", "Binder"])
+    peak = {"y": lambda X: X[:, 1] - (X[:, 0] / 100 - 5) ** 2}
+    best = designed(mixes, peak, responses={"y": {"goal": "max"}}, settings={"Viscosity": keys}).designs
+    assert best["Viscosity"][0] == (414 if on_the_shelf else 500)

@@ -1,5 +1,7 @@
 """Each check fires on a planted fault, stays silent without it, and says when it does not apply."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ import pytest
 from mixwright.models.base import Choice, Range
 from mixwright.schema import Schema
 from mixwright.stages.compare import checks
-from mixwright.stages.compare.checks import CHECKS
+from mixwright.stages.compare.checking import CHECKS
 
 RANDOM = np.random.default_rng(0)
 X, NOISE = RANDOM.random((200, 2)), RANDOM.normal(size=200)
@@ -110,3 +112,10 @@ def test_an_edge_is_judged_on_the_scale_of_its_range():
 def test_a_factor_with_few_levels_is_reported_and_is_no_leak():
     found = checks.leaking_factor(X.round(), X[:, 0].round(), SCHEMA)
     assert (found.status, found.value) == ("pass", pytest.approx(1))
+
+
+def test_a_design_in_its_standard_order_is_not_tested_for_drift():
+    table = pd.read_csv(Path(__file__).parents[1] / "synthetic" / "ccd-centre-missed.csv")[:25].to_numpy()
+    rising, rows = np.arange(25.0), np.random.default_rng(0).permutation(25)
+    assert checks.drift(rising, table[:, :4], table[:, 4], np.arange(25)).status == "not applicable"
+    assert checks.drift(rising, table[rows, :4], table[rows, 4], np.arange(25)).status == "fail"

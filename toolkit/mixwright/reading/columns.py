@@ -11,8 +11,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..errors import MixwrightError, quoted
-from .cells import Cell, folded, may_mean_no_level, means_no_number, means_no_value, shown, some
-from .durations import durations
+from .cells import Cell, durations, folded, may_mean_no_level, means_no_number, means_no_value, shown, some
 from .numerals import Numeral, is_hedged, label_and_unit, numeral, typeset
 
 _DATE = re.compile(

@@ -21,8 +21,7 @@ from python_calamine import (
 )
 
 from ..errors import MixwrightError, quoted, unknown
-from .cells import Cell, folded, tidy, unescape_cell
-from .durations import clock
+from .cells import Cell, clock, folded, tidy, unescape_cell
 from .grid import UNPACKED_MEGABYTES, Grid, check_shape, refuse_past
 from .markup import Markup, markup_of
 

@@ -14,9 +14,8 @@ import pandas as pd
 
 from ..errors import MixwrightError, quoted, unknown
 from ..frames import require_frame
-from .cells import Cell, folded, letters, shown, some, tidy
+from .cells import Cell, clock, folded, letters, shown, some, tidy
 from .columns import RawColumn, cell_notes, interpreted
-from .durations import clock
 from .files import is_workbook, text_grid, workbook_grid
 from .grid import Grid, check_shape, file_bytes
 from .layout import (

@@ -11,6 +11,7 @@ from ..arrays import Bools, Floats
 from ..schema import Schema
 from ..stats.collinearity import Equality, echelon, find_equalities
 from ..study.dataset import Dataset
+from ..study.materials import describing_materials
 from ..study.spec import Spec, schema_of
 from ..text import decimals_of
 from .formula import Constraint, Expression
@@ -71,6 +72,8 @@ class Space:
         enforced += rules.limits if limits else ()
         slabs, equalities = _slabs(enforced, rules, schema.names)
         choices = _choices(spec, schema, studied, equalities, boxed=not regions)
+        if dataset and regions:
+            choices = _on_the_shelf(choices, dataset)
         space = cls(schema, rules, choices, slabs, equalities, tuple(found), tuple(regions))
         # Penalties take their scale from typical recipes.
         typical = (
@@ -221,6 +224,20 @@ def _choices(
         for j in ours:
             choices[j] = allowed_values(spec, schema, schema.names[j], studied[:, j], boxed, finest)
     return tuple(choices)
+
+
+def _on_the_shelf(choices: Sequence[AllowedValues], dataset: Dataset) -> tuple[AllowedValues, ...]:
+    """A material's numbers keep to the studied values, unless the study gives them a step or levels."""
+    names = describing_materials(dataset.frame[list(dataset.schema.names)].dropna())
+    found = []
+    for name, own, x in zip(dataset.schema.names, choices, dataset.complete.T, strict=True):
+        factor = dataset.spec.factors[name]
+        x = x[
+            (x >= (-np.inf if factor.min is None else factor.min))
+            & (x <= (np.inf if factor.max is None else factor.max))
+        ]
+        found.append(AllowedValues.among(x) if name in names and not own.strict and len(x) else own)
+    return tuple(found)
 
 
 def repair_totals(X: Floats, equalities: Sequence[Equality], choices: Sequence[AllowedValues]) -> Floats:

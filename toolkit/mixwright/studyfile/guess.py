@@ -18,6 +18,7 @@ from ..reading.numerals import label_and_unit
 from ..reading.table import RawTable
 from ..stats.groups import alike
 from ..stats.leaks import copies, is_many_valued, made_from, parts_of, product_of
+from ..study.materials import is_property, materials
 from ..study.samples import (
     Grouping,
     guess_group,
@@ -26,7 +27,7 @@ from ..study.samples import (
     words_of,
 )
 from .bookkeeping import bookkeeping
-from .evidence import is_property, materials, outside_the_design, responding, varying_between_replicates
+from .evidence import outside_the_design, responding, varying_between_replicates
 
 _SIEVE = re.compile(r"(?i)passing|retained|sieve|筛")
 _CODED = re.compile(

@@ -12,7 +12,7 @@ from ...stats.pairs import holm
 from ..base import Inputs
 from . import CompareSettings, Comparison
 from .bad_cells import refuse_bad_cells
-from .checks import run_checks
+from .checking import run_checks
 from .cross_validation import ByCandidate, CVPredictions, Preparations, cross_validate
 from .plan import ComparePlan, make_plan
 from .scales import check_scale

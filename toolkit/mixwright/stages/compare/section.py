@@ -15,8 +15,8 @@ from ...study.dataset import Dataset
 from ...study.spec import Spec
 from ...text import decimals_of, listed, number, with_unit
 from . import Comparison, figures, tables
+from .checking import CHECKS
 from .checklists import checklists
-from .checks import CHECKS
 from .methods import TUNING, details, methods, split_note
 
 TITLE = "Accuracy of the models"

@@ -10,7 +10,7 @@ from ...tables.layout import Column
 from ...tables.table import Table
 from ...text import number, p_value, percent
 from . import Comparison
-from .checks import CHECKS
+from .checking import CHECKS
 from .methods import TUNING, leaves_one_out, protocol_note, sample_note
 
 MODEL = Column("model", "Model", kind="text")
