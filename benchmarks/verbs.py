@@ -63,7 +63,10 @@ def timings(rows: int, factors: int) -> Timings:
             "suggest study.toml": lambda: mw.suggest(folder / "study.toml", progress=False),
             "plan plan.toml": lambda: mw.plan(folder / "plan.toml", progress=False),
         }
-        found |= {line.split()[0]: (mixwright(line, folder)[0], warm(call)) for line, call in both.items()}
+        found |= {
+            line.split()[0]: (mixwright(line, folder, cold=False)[0], warm(call))
+            for line, call in both.items()
+        }
         found["equation"] = None, warm(lambda: mw.load(out).equation("strength"))
         for kind in ("docx", "pdf"):
             found[f"the report as {kind}"] = (

@@ -120,7 +120,18 @@ def tidy_frame(columns: Columns, content: pd.DataFrame | Iterable[Any]) -> pd.Da
         frame = pd.concat(pieces, ignore_index=True)
     else:
         frame = pd.DataFrame(pieces, columns=list(columns))
-    return frame[list(columns)].astype(columns).infer_objects()
+    frame = frame[list(columns)]
+    # Converting a column takes long even where it has nothing to do.
+    wrong = {
+        name: kind
+        for (name, kind), dtype in zip(columns.items(), frame.dtypes, strict=True)
+        if not _is_of(dtype, kind)
+    }
+    return (frame.astype(wrong) if wrong else frame).infer_objects()
+
+
+def _is_of(dtype: Any, kind: type) -> bool:
+    return str(dtype) == {str: "str", float: "float64", int: "int64", bool: "bool"}.get(kind)
 
 
 def stored(name: str, /, **columns: type) -> Any:

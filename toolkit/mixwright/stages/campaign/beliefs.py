@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 from scipy.special import gammaincinv, ndtri, stdtrit
 
 from ...arrays import Bools, Floats
@@ -94,10 +94,13 @@ class Process:
         smooth = (self.settings.variances @ terms.reshape(len(terms), -1)).reshape(len(A), len(B))
         return smooth + (self.settings.linear * (A - self.centre)) @ (B - self.centre).T
 
+    def _inputs(self, X: Floats) -> Floats:
+        return gp.warped(self.encoding.apply(X), self.settings.bend, self.encoding.level < 0)
+
     def _placed(self, X: Floats) -> tuple[Floats, Floats, Floats]:
         """The inputs (n, d), their weights on `whitened` (k, n), and the variance that is left (n,)."""
-        U = gp.warped(self.encoding.apply(X), self.settings.bend, self.encoding.level < 0)
-        weights = self.inverse @ self._kernel(self.known, U)
+        U = self._inputs(X)
+        weights = _times_lower(self.inverse, self._kernel(self.known, U))
         prior = self.settings.variances.sum() + self.settings.linear * ((U - self.centre) ** 2).sum(axis=1)
         return U, weights, np.maximum(prior - np.einsum("kn,kn->n", weights, weights), 0)
 
@@ -109,6 +112,10 @@ class Process:
         _, weights, variance = self._placed(X)
         weights[self.measured :] *= spread
         return self.whitened @ weights + np.outer(spread * self.fresh, np.sqrt(variance))
+
+    def mean(self, X: Floats) -> Floats:
+        """That of `moments`, which a large table gives far sooner without the variance."""
+        return self.whitened.mean(axis=0) @ self.inverse @ self._kernel(self.known, self._inputs(X))
 
     def moments(self, X: Floats) -> tuple[Floats, Floats]:
         """The mean and variance of a new run."""
@@ -134,7 +141,12 @@ class Process:
 
 
 def _inverse_root(covariance: Floats) -> Floats:
-    return lapack.dtrtri(np.linalg.cholesky(covariance), lower=1)[0]
+    return np.ascontiguousarray(lapack.dtrtri(np.linalg.cholesky(covariance), lower=1)[0])
+
+
+def _times_lower(lower: Floats, matrix: Floats) -> Floats:
+    """lower @ matrix, in half of the arithmetic. It overwrites `matrix`."""
+    return blas.dtrmm(1.0, lower.T, matrix.T, side=1, overwrite_b=1).T if matrix.size else matrix
 
 
 @dataclass(frozen=True)
@@ -160,7 +172,9 @@ class Belief:
         return self.scale.response(self.mean + self.sd * (means.mean(axis=0) + errors))
 
     def predict(self, X: Floats) -> Floats:
-        return self.quantiles(X, np.array([0.5]))[0]
+        return self.scale.response(
+            self.mean + self.sd * np.mean([each.mean(X) for each in self.processes], axis=0)
+        )
 
     def with_interval(self, X: Floats, coverage: float) -> Floats:
         """(3, n): the prediction, and the ends of the interval that holds this share of new runs."""
