@@ -11,11 +11,11 @@ import pickle
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
 from functools import lru_cache
-from importlib import import_module
+from operator import call
 from queue import Empty, SimpleQueue
 from threading import RLock, Thread, Timer
 from typing import Any
@@ -101,15 +101,11 @@ def _takes_part() -> bool:
     )
 
 
-def preload(modules: Iterable[str], cores: int) -> None:
+def begin(work: Callable[[], object], cores: int, everywhere: bool) -> None:
+    """Gives one helper, or every one, work whose result nobody waits for."""
     with _pool.borrowed(size := cores - _takes_part()) as executor:
-        for _ in range(size):
-            executor.submit(_import_all, tuple(modules))
-
-
-def _import_all(modules: tuple[str, ...]) -> None:
-    for name in modules:
-        import_module(name)
+        for _ in range(size if everywhere else 1):
+            executor.submit(_run_packed, _packed(call, [(0, work)]))
 
 
 def shared(

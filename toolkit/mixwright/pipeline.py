@@ -123,7 +123,7 @@ class Study:
         if out is not None:
             check_destination(Path(out), self.dataset.sources)
             check_replaceable(Path(out))
-        results, refusal = self._results(stages)
+        results, refusal = self._results(stages, drawn=out is not None)
         if out is not None:
             publish(results, Path(out), wanted, self.workers)
         cache.trim()
@@ -132,12 +132,20 @@ class Study:
             raise MixwrightError(refusal + kept)
         return results
 
-    def _results(self, names: list[str]) -> tuple[Results, str]:
-        """With the error of a stage that failed, if one did."""
+    def _results(self, names: list[str], drawn: bool) -> tuple[Results, str]:
+        """With the error of a stage that failed, if one did.
+
+        `drawn` says that their figures will be wanted.
+        """
         names = [name for name in names if STAGES[name].applies(self.dataset)] or names
         wanted = {*names, *(needed for name in names for needed in STAGES[name].needs)}
-        done, skipped, refusal = {}, {}, ""
+        done, skipped, refusal, begun = dict[str, Any](), {}, "", set[str]()
         for stage in (stage for stage in STAGES.values() if stage.name in wanted):
+            if drawn and stage.needs and not self.estimators:
+                # Much of a later stage is for this process alone, so a helper has time for earlier figures.
+                for name in done.keys() - begun:
+                    self.workers.ahead(partial(_draw, name, self.dataset, done[name]))
+                begun = set(done)
             if reason := stage.why_skipped(self._inputs(stage)):
                 skipped[stage.name] = reason
                 continue
@@ -258,10 +266,19 @@ def _formats(given: str | Iterable[str]) -> list[str]:
     return [name for name in _listed(given, (*FORMATS, "none"), "format") if name != "none"]
 
 
+def _draw(stage: str, dataset: Dataset, result: StageResult) -> None:
+    """Into the cache, where `publish` finds them."""
+    from .figures.style import Plot
+    from .report.exhibits import drawn
+    from .stages.report import as_the_study_asks
+
+    plots = [block for block in STAGES[stage].section(dataset, result).body if isinstance(block, Plot)]
+    drawn([as_the_study_asks(dataset.spec, plot) for plot in plots], Workers())
+
+
 def publish(results: Results, out: Path, formats: list[str], workers: Workers) -> None:
     from .report.exhibits import write_exhibits
 
-    workers.local().prepare("mixwright.report.exhibits")
     document = results.document()
     workers.say("Writing tables and figures…")
     try:

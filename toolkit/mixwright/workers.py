@@ -4,6 +4,8 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
 from typing import Any, TypeVar
 
 import joblib
@@ -11,7 +13,7 @@ from tqdm import tqdm
 
 from . import cache
 from .errors import MixwrightError
-from .helpers import preload, run_one, shared
+from .helpers import begin, run_one, shared
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -48,7 +50,12 @@ class Workers:
     def prepare(self, *modules: str) -> None:
         """Lets the helper processes load these modules, while this one is busy with something else."""
         if self.cores > 1 and not self.cluster:
-            preload(modules, self.cores)
+            begin(partial(_import_all, modules), self.cores, everywhere=True)
+
+    def ahead(self, work: Callable[[], None]) -> None:
+        """Lets a helper, if there is one, do `work` that fills the cache. Nothing rests on its being done."""
+        if self.cores > 1 and not self.cluster:
+            begin(work, self.cores, everywhere=False)
 
     def map(
         self,
@@ -107,6 +114,11 @@ class Workers:
             if time.monotonic() - last > 10:
                 self.say(f"  {label}: {done} of {total}")
                 last = time.monotonic()
+
+
+def _import_all(modules: Sequence[str]) -> None:
+    for name in modules:
+        import_module(name)
 
 
 def _on_cluster(address: str, function: Callable, pending: dict[int, Any]) -> Iterator[tuple[int, Any]]:

@@ -72,13 +72,12 @@ class Forest(Model):
         order, y = np.argsort(columns, axis=1, kind="stable"), np.ascontiguousarray(data.Y[:, 0])
         (d, n), random = columns.shape, np.random.default_rng(self.random_state)
         limits = (options.max_depth or n, options.min_samples_split, options.min_samples_leaf)
-        trees = []
+        trees, weight, draws = [], np.ones(n), np.empty((d, 0))
         for _ in range(options.n_estimators):
-            drawn = np.arange(n) if self.random_thresholds else random.integers(n, size=size)
-            weight, draws = (
-                np.bincount(drawn, minlength=n) * 1.0,
-                random.random((d, n if self.random_thresholds else 0)),
-            )
+            if self.random_thresholds:
+                draws = random.random((d, n))
+            else:
+                weight = np.bincount(random.integers(n, size=size), minlength=n).astype(float)
             trees.append(grow(columns, order, y, weight, draws, random.permutation(d), *limits))
         return encoding, trees
 

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePath
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import quoted
 from ..explorer import Explorer
@@ -30,6 +30,8 @@ from ..study.spec import Spec
 from ..text import counted, listed
 from .base import FigureSettings, ReportSettings, data_rows, size_of
 
+E = TypeVar("E", bound=Exhibit)
+
 # How a note on the reading of a table says that something is not in it, and the lines that hold no data.
 LEAVING_OUT = ("Skipped as ", "Left out: ", "Not a factor: ")
 NO_DATA = ("Skipped as a title", "Skipped as the header", "Skipped as a description")
@@ -51,7 +53,7 @@ def run_report(
     supplement += [_lowered(block) for each in sections.values() for block in each.appendix(sections, info)]
     blocks = [*main, *reference_list(sources_of([*main, *supplement])), Supplement(), *supplement]
     _warn_of_unknown(chosen or [], blocks)
-    blocks = with_exhibits(blocks, lambda exhibit: _as_the_study_asks(spec, exhibit))
+    blocks = with_exhibits(blocks, lambda exhibit: as_the_study_asks(spec, exhibit))
     return Document(
         spec.title or _title(dataset), blocks, "Synthetic data" if spec.synthetic else "", spec.synthetic
     )
@@ -67,7 +69,7 @@ def _lowered(block: Block) -> Block:
     return Heading(block.text, block.level + 1) if isinstance(block, Heading) else block
 
 
-def _as_the_study_asks(spec: Spec, exhibit: Exhibit) -> Exhibit:
+def as_the_study_asks(spec: Spec, exhibit: E) -> E:
     exhibit = replace(exhibit, synthetic=exhibit.synthetic or spec.synthetic)
     look: Look = FigureSettings.of(spec).model_dump()  # type: ignore[assignment]
     return replace(exhibit, look=look) if isinstance(exhibit, Plot) else exhibit
