@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib import colormaps
+from matplotlib import colormaps, rcParams
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
@@ -104,15 +104,16 @@ def name_rows(ax: Any, labels: list[str], columns: int) -> None:
 
 
 def name_levels(ax: Any, levels: Sequence[object]) -> None:
-    """Labels from the left, at 0, 1, 2 and so on."""
+    """Labels from the left, at 0, 1, 2 and so on. The figure grows for a row of upright ones."""
     step = -(-len(levels) * ax.get_gridspec().ncols // int(LEVELS_ACROSS * room()))
-    labels = level_labels(levels, 12)[::step]
-    ax.set_xticks(
-        range(0, len(levels), step),
-        labels,
-        rotation=90 if sum(map(len, labels)) > 18 else 0,
-        fontsize="small",
-    )
+    labels, figure = level_labels(levels, 12)[::step], ax.figure
+    upright = sum(map(len, labels)) > 18
+    row = [own for own in figure.axes if own.get_subplotspec().rowspan == ax.get_subplotspec().rowspan]
+    if upright and not any(own.xaxis.get_tick_params().get("rotation") for own in row):
+        ems = 0.5 * max(map(len, labels)) - 1
+        figure.set_figheight(figure.get_figheight() + ems * rcParams["font.size"] / 72)
+    ax.set_xticks(range(0, len(levels), step), labels)
+    ax.tick_params(axis="x", labelrotation=90 if upright else 0, labelsize="small")
     ax.set_xlim(-0.6, len(levels) - 0.4)
 
 

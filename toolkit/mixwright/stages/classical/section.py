@@ -98,7 +98,7 @@ def _largest_terms(spec: Spec, result: Classical, response: str) -> str:
     )
     which = f"{counted(len(clear), 'term is', 'terms are')} significant at {LEVEL}"
     missed = (
-        " The surface misses the runs by more than replicates scatter (lack of fit)." if lack < LEVEL else ""
+        " Its surface misses the runs by more than replicates scatter (lack of fit)." if lack < LEVEL else ""
     )
     # Outside a design factors move together, and a term's rank may rest on recipes that cannot exist.
     named = f"{', led by' if len(clear) > MOST_NAMED else ':'} {largest}" if result.designed else ""

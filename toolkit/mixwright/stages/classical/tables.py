@@ -10,7 +10,7 @@ from ...stats.terms import BLEND
 from ...study.spec import Spec
 from ...tables.layout import Column
 from ...tables.table import Table
-from ...text import Notation, listed, percent
+from ...text import Notation, listed, notation, percent
 from . import LEVEL, Classical
 
 SOURCES = {"block": "Blocks", BLEND: "Linear blending", "readings": "Repeated readings"}
@@ -59,7 +59,8 @@ def anova_table(spec: Spec, result: Classical) -> Table:
         Column("ss", "Sequential SS" if overlap else "Sum of squares", scale="group"),
         Column("share", "Share", "%", decimals=1),
         *([Column("adjusted_ss", "Adjusted SS", scale="group")] if overlap else []),
-        Column("ms", "Mean square", scale="row", missing=""),
+        # Row by row, 306827 could stand above 2.80 × 10⁶.
+        Column("ms", "Mean square", scale="group" if notation(anova["ms"]).scientific else "row", missing=""),
         Column("f", "F", decimals=2, missing=""),
         Column("p", "p", kind="p", missing=""),
     ]

@@ -60,7 +60,7 @@ def scores_table(spec: Spec, result: Comparison) -> Table:
         "bold."
     )
     note += (
-        " † Usable, and not significantly worse than the best single model (Holm p ≥ 0.05)." if alike else ""
+        " † Usable, and not significantly worse than the best single model (raw p ≥ 0.05)." if alike else ""
     )
     if "r2_modelled" in (column.key for column in columns):
         note += " R² as modelled is on the log or logit scale where one is used, and net of any blocks."
@@ -92,9 +92,12 @@ def against_the_best(result: Comparison) -> pd.DataFrame:
 
 
 def like_the_best(result: Comparison) -> pd.DataFrame:
-    """A wild model passes the test only because its errors vary so much, so it must be usable too."""
+    """A wild model passes the test only because its errors vary so much, so it must be usable too.
+
+    Adjusting p guards a claim that models differ, and would flatter this claim that they do not.
+    """
     pairs = against_the_best(result)
-    return pairs[(pairs["p_holm"] >= 0.05) & pairs["skilful"]]
+    return pairs[(pairs["p"] >= 0.05) & pairs["skilful"]]
 
 
 def pairwise_table(spec: Spec, result: Comparison) -> Table:
