@@ -43,7 +43,7 @@ def against_robert(folder: Path, peer: Path) -> Row:
         f"Table to PDF report, concrete_slump, per response (strength RMSE {rmse:.2f}, ROBERT "
         f"{peer_rmse:.2f} MPa)"
     )
-    return ratio(work, seconds / len(scores), peer_seconds, "ROBERT", 8, rmse <= peer_rmse)
+    return ratio(work, seconds / len(scores), peer_seconds, "ROBERT", 21, rmse <= peer_rmse)
 
 
 def robert(folder: Path) -> tuple[float, float]:

@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import pickle
 import random
@@ -117,3 +118,17 @@ def test_a_helpers_error_is_raised_here_and_the_next_work_is_done(where):
     with pytest.raises(LookupError, match="from a helper"):
         Workers(2).map(where, [-os.getpid()] * 2, "test")
     assert Workers(2).map(abs, [-1, -2, -3], "test") == [1, 2, 3]
+
+
+def test_a_worker_of_the_users_own_pool_does_the_tasks_itself():
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        assert pool.apply(Workers(2).map, (abs, [-1, -2], "test")) == [1, 2]
+
+
+def test_work_ahead_fills_the_cache_that_is_in_use_now(where, tmp_path_factory, monkeypatch):
+    Workers(2).map(where, range(2), "test")
+    monkeypatch.setenv("MIXWRIGHT_CACHE", str(tmp_path_factory.mktemp("moved")))
+    Workers(2).ahead(lambda: cache.keep("drawn", 1))
+    for _ in range(1200):
+        time.sleep(0.1 * (cache.fetch("drawn") is cache.MISSING))
+    assert cache.fetch("drawn") == 1

@@ -31,9 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for name in ("VECLIB_MAXIMUM_THREADS", "OPENBLAS_NUM_THREADS"):  # Each is read only as NumPy loads.
         os.environ.setdefault(name, "1")
     options = parser().parse_args(arguments)
-    if (
-        arguments is None
-    ):  # The process is ours. Sweeping the loaded libraries would take a tenth of its time.
+    if arguments is None:
+        # The process is ours. Sweeping the loaded libraries for garbage would take a tenth of its time.
         gc.set_threshold(100_000)
         atexit.register(gc.freeze)
     try:

@@ -14,7 +14,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager, suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from operator import call
 from queue import Empty, SimpleQueue
 from threading import RLock, Thread, Timer
@@ -82,6 +82,8 @@ class _Pool:
 
 _pool = _Pool()
 dismiss = _pool.dismiss
+if sys.platform != "win32":  # A forked copy of this process must start helpers of its own.
+    os.register_at_fork(after_in_child=partial(_Pool.__init__, _pool))
 
 
 def _settle() -> None:
@@ -102,10 +104,11 @@ def _takes_part() -> bool:
 
 
 def begin(work: Callable[[], object], cores: int, everywhere: bool) -> None:
-    """Gives one helper, or every one, work whose result nobody waits for."""
-    with _pool.borrowed(size := cores - _takes_part()) as executor:
-        for _ in range(size if everywhere else 1):
-            executor.submit(_run_packed, _packed(call, [(0, work)]))
+    """Gives every helper work whose result nobody waits for, or else one helper that is running already."""
+    if everywhere or _pool.executor is not None:
+        with _pool.borrowed(size := cores - _takes_part()) as executor:
+            for _ in range(size if everywhere else 1):
+                executor.submit(_run_packed, _packed(call, [(0, work)]))
 
 
 def shared(

@@ -1,11 +1,14 @@
 """Runs independent tasks here, on all cores or on a Dask cluster, with progress and the cache."""
 
+import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
+from multiprocessing import current_process
+from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
@@ -37,7 +40,8 @@ class Workers:
 
     @property
     def cores(self) -> int:
-        return self.jobs or int(joblib.cpu_count())
+        """A daemon, such as a worker of multiprocessing's Pool, may start no processes."""
+        return 1 if current_process().daemon else self.jobs or int(joblib.cpu_count())
 
     def local(self) -> "Workers":
         """The same cores without the cluster, for tasks that write files."""
@@ -55,7 +59,7 @@ class Workers:
     def ahead(self, work: Callable[[], None]) -> None:
         """Lets a helper, if there is one, do `work` that fills the cache. Nothing rests on its being done."""
         if self.cores > 1 and not self.cluster:
-            begin(work, self.cores, everywhere=False)
+            begin(partial(_with_cache, cache.folder().parent.absolute(), work), self.cores, everywhere=False)
 
     def map(
         self,
@@ -119,6 +123,12 @@ class Workers:
 def _import_all(modules: Sequence[str]) -> None:
     for name in modules:
         import_module(name)
+
+
+def _with_cache(home: Path, work: Callable[[], None]) -> None:
+    """In a helper, which may have started before the user moved the cache."""
+    os.environ["MIXWRIGHT_CACHE"] = str(home)
+    work()
 
 
 def _on_cluster(address: str, function: Callable, pending: dict[int, Any]) -> Iterator[tuple[int, Any]]:

@@ -307,9 +307,8 @@ def domain_of(spec: Spec, earlier: Dataset | None) -> Domain:
             return own
         return Domain(studied, spec.seed)
     balances, region = list(_balances(earlier)), Region(earlier.complete, earlier.schema.counts)
-    if (balances or (_tell_of_ties(earlier) and region.has_exclusions)) and not _reaches_beyond(
-        studied, earlier
-    ):
+    tied = balances or (_tell_of_ties(earlier) and region.has_exclusions)
+    if tied and not _reaches_beyond(studied, earlier):
         with suppress(MixwrightError):  # The study's constraints may rule out all that was studied.
             return Domain(Space.of(earlier.spec, earlier, [region]), spec.seed)
     constraints = [*spec.constraints, *balances]
