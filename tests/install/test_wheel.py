@@ -16,7 +16,7 @@ PYTHONS = os.environ.get("MIXWRIGHT_PYTHONS", "").split() or [sys.executable]
 
 
 def run(*command, **options):
-    done = subprocess.run(command, capture_output=True, text=True, **options)
+    done = subprocess.run(command, capture_output=True, text=True, timeout=1800, **options)
     assert done.returncode == 0, done.stdout + done.stderr
     return done
 

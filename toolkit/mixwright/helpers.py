@@ -35,8 +35,8 @@ Numbered = tuple[int, Any]  # A task or its result, with its place among the oth
 class _Pool:
     """Kept between calls, so that the libraries are loaded once.
 
-    Only we end its processes, and never during work. If loky ended one for being idle or large just as a task
-    was sent, it would warn from its own thread, and hang where warnings are errors.
+    We end its processes between calls. If loky ended one for being idle or large just as a task was sent, it
+    would warn from its own thread, and hang where warnings are errors.
     """
 
     def __init__(self) -> None:
@@ -52,7 +52,7 @@ class _Pool:
                 self.dismiss()
             if self.executor is None:
                 self.executor, self.size = (
-                    ProcessPoolExecutor(size, initializer=_settle, env=_ONE_THREAD),
+                    _started(size),
                     size,
                 )
             self.users += 1
@@ -84,6 +84,11 @@ _pool = _Pool()
 dismiss = _pool.dismiss
 if sys.platform != "win32":  # A forked copy of this process must start helpers of its own.
     os.register_at_fork(after_in_child=partial(_Pool.__init__, _pool))
+
+
+def _started(size: int) -> Executor:
+    """loky's own timeout is for helpers whose caller was killed."""
+    return ProcessPoolExecutor(size, timeout=2 * IDLE_SECONDS, initializer=_settle, env=_ONE_THREAD)
 
 
 def _settle() -> None:
