@@ -51,10 +51,7 @@ class _Pool:
             if size != self.size or not self._answers():
                 self.dismiss()
             if self.executor is None:
-                self.executor, self.size = (
-                    _started(size),
-                    size,
-                )
+                self.executor, self.size = _started(size), size
             self.users += 1
         try:
             yield self.executor
@@ -101,9 +98,10 @@ def _settle() -> None:
 def _takes_part() -> bool:
     """Whether this process gives a helper's numbers to the last bit, so that no result depends on timing.
 
-    R lends Python its own BLAS, and Apple's has as many threads as it started with.
+    R, whose reticulate loads rpytools, lends Python its own BLAS, and Apple's has as many threads as it
+    started with.
     """
-    return "mixwright.for_r" not in sys.modules and (
+    return "rpytools" not in sys.modules and (
         sys.platform != "darwin" or os.environ.get("VECLIB_MAXIMUM_THREADS") == "1"
     )
 
