@@ -82,9 +82,9 @@ def plan(source: Source, settings: dict, out: str | None, **options: Any) -> dic
 
 def finish() -> None:
     """R exits without Python's own clean-up, which alone frees the workers' semaphores and folders."""
-    from joblib.externals.loky import get_reusable_executor
+    from ..helpers import dismiss
 
-    get_reusable_executor(reuse=True).shutdown(kill_workers=True)
+    dismiss()
     atexit._run_exitfuncs()
 
 
