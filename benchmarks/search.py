@@ -121,7 +121,7 @@ def _against_pymoo() -> Row:
     X = np.array([[*codes, *point] for codes in _SCENARIOS for point in product([0, 0.5, 1], repeat=4)])
     frame, factors, responses = _table(X, _network(X))
     frame[factors[:2]] = frame[factors[:2]].map("level {:.0f}".format)
-    size = len(_pymoo())  # This also starts the worker processes, for both sides.
+    size = len(_pymoo())  # This also starts its worker processes.
     settings = {"population": 120, "generations": 150, "mutation": 0.25, "region": "box", "seeds": 1}
     dataset = from_frame(
         frame,
@@ -130,7 +130,8 @@ def _against_pymoo() -> Row:
         design={**settings, "size": size},
     )
     search = partial(design_study, dataset, _known(dataset, _network), Workers(None))
-    search()
+    for _ in range(3):  # Ours does not wait for its helpers, so they are ready only after some seconds.
+        search()
     (result, ours), (theirs, peer) = timed(search), timed(_pymoo)
     front = result.designs[responses].to_numpy()
     reference = theirs.max(axis=0) + 0.1 * np.ptp(theirs, axis=0)
@@ -140,7 +141,7 @@ def _against_pymoo() -> Row:
         ours,
         peer,
         "pymoo",
-        2,
+        4,
         share >= 1,
     )
 
