@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from mixwright.reading.numerals import label_and_unit
 from mixwright.study import assembly
 from mixwright.study.dataset import new_rows
 from mixwright.studyfile import loading, validation
-from mixwright.studyfile.loading import from_file, from_frame
+from mixwright.studyfile.loading import from_file, from_frame, with_method
 
 ROLES = '[factors]\nWater = {}\nBinder = {}\n[responses]\n"Slump (cm)" = {}\n'
 
@@ -280,3 +282,9 @@ def test_new_rows_may_use_the_headings_of_our_tables(lab):
 def test_unusable_new_rows_get_a_message(study, columns, message):
     with pytest.raises(MixwrightError, match=message):
         new_rows(pd.DataFrame(columns), from_file(study()), ["Water", "Binder"], ["Slump (cm)"])
+
+
+@pytest.mark.parametrize(("model", "options"), [("svr", []), ("xgboost", ["xgboost"])])
+def test_a_methods_options_go_with_the_models_that_the_study_keeps(model, options):
+    keys = with_method({"like": "sbs-multiscale", "compare": {"models": [model]}}, Path())
+    assert list(keys["compare"]["options"]) == options

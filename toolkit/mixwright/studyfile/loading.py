@@ -115,8 +115,19 @@ def method_of(like: str, folder: Path, chain: tuple[Path, ...] = ()) -> dict[str
 
 
 def with_method(keys: dict[str, Any], folder: Path, chain: tuple[Path, ...] = ()) -> dict[str, Any]:
-    like = keys.get("like")
-    return merged(method_of(like, folder, chain), keys) if isinstance(like, str) else keys
+    if not isinstance(like := keys.get("like"), str):
+        return keys
+    method, own = method_of(like, folder, chain), keys.get("compare")
+    preset = method.get("compare", {})
+    if (
+        isinstance(own, Mapping)
+        and isinstance(own.get("models"), list)
+        and isinstance(preset.get("options"), Mapping)
+    ):
+        # The method's options for a model go with that model, where the study lists others.
+        used = [*own["models"], own.get("use", preset.get("use")), "mean", "quadratic"]
+        preset["options"] = {name: each for name, each in preset["options"].items() if name in used}
+    return merged(method, keys)
 
 
 def merged(defaults: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
